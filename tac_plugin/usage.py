@@ -15,7 +15,12 @@ class Usage(BaseModel):
     cached_tokens: int = 0
     completion_tokens: int = 0
     cost_usd: FiniteFloat | None = 0.0
-    """None when the price of any call is unknown."""
+    """None when a model that was called has no price."""
+    uncounted_calls: int = 0
+    """Calls that were or may have been served, but whose tokens were not reported.
+
+    With any, the tokens and the cost are lower bounds.
+    """
 
     @property
     def tokens(self) -> int:
@@ -28,4 +33,5 @@ class Usage(BaseModel):
             cached_tokens=self.cached_tokens + other.cached_tokens,
             completion_tokens=self.completion_tokens + other.completion_tokens,
             cost_usd=None if self.cost_usd is None or other.cost_usd is None else self.cost_usd + other.cost_usd,
+            uncounted_calls=self.uncounted_calls + other.uncounted_calls,
         )

@@ -118,7 +118,7 @@ class Trajectory:
 
     def _save(self) -> None:
         steps = self._encoded_steps
-        totals = {f"total_{name}": value for name, value in _metrics(self._usage).items()} | {"total_steps": len(steps)}
+        totals = _metrics(self._usage, prefix="total_") | {"total_steps": len(steps)}
         head = {
             "schema_version": "ATIF-v1.8",
             "session_id": self._session,
@@ -154,5 +154,8 @@ def _tool_call(action: Action) -> Json:
     return call if action.unparsed is None else call | {"extra": {"unparsed_arguments": action.unparsed}}
 
 
-def _metrics(usage: Usage) -> Json:
-    return usage.model_dump(exclude={"turns"}, exclude_none=True)
+def _metrics(usage: Usage, prefix: str = "") -> Json:
+    counts = usage.model_dump(exclude={"turns", "uncounted_calls"}, exclude_none=True)
+    # ATIF allows fields of our own only under `extra`.
+    extra = {"extra": {"uncounted_calls": usage.uncounted_calls}} if usage.uncounted_calls else {}
+    return {prefix + name: value for name, value in counts.items()} | extra
