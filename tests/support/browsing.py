@@ -2,11 +2,12 @@
 
 import re
 
-from .model import call
+from .model import as_chat, call
 
 
 def last_result(request):
-    return next(message["content"] for message in reversed(request["messages"]) if message["role"] == "tool")
+    messages = as_chat(request)["messages"]
+    return next(message["content"] for message in reversed(messages) if message["role"] == "tool")
 
 
 def on(tool, element, **arguments):

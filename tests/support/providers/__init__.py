@@ -1,0 +1,1 @@
+"""What each vendor's API refuses, and how it words its replies. `tests.support.model` serves them."""
