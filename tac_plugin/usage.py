@@ -26,6 +26,18 @@ class Usage(BaseModel):
     def tokens(self) -> int:
         return self.prompt_tokens + self.completion_tokens
 
+    @property
+    def uncounted(self) -> str:
+        return f"{self.uncounted_calls:,} uncounted call{'s' * (self.uncounted_calls != 1)}"
+
+    def at_least(self, total: str) -> str:
+        """Marks a total of these tokens or dollars as a lower bound, if it is one."""
+        return f"at least {total}" if self.uncounted_calls else total
+
+    def qualified(self, total: str) -> str:
+        """As `at_least`, for a place where the number of uncounted calls does not stand nearby."""
+        return f"at least {total} ({self.uncounted})" if self.uncounted_calls else total
+
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             turns=self.turns + other.turns,

@@ -79,7 +79,7 @@ def _task_row(result: Result, submission: Submission) -> tuple[str, ...]:
 
 def _effort(submission: Submission, usage: Usage, tasks: int, step_format: str) -> tuple[str, str]:
     steps = "unknown" if submission.run.record.imported else format(usage.turns / tasks, step_format)
-    return steps, "unknown" if usage.cost_usd is None else f"{usage.cost_usd / tasks:.2f}"
+    return steps, "unknown" if usage.cost_usd is None else usage.qualified(f"{usage.cost_usd / tasks:.2f}")
 
 
 def _table(headings: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:

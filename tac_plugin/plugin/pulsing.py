@@ -91,7 +91,7 @@ def _activity(trial: Trial, seconds: float) -> Activity:
         name=case.task + (f" #{case.epoch}" if trial.runtime.settings.epochs > 1 else ""),
         phase=trial.phase,
         turns=usage["agent"].turns if "agent" in usage else None,
-        dollars=sum(usage.values(), Usage()).cost_usd,
+        usage=sum(usage.values(), Usage()),
         seconds=seconds,
         time_left=trial.time_left(),
     )

@@ -49,11 +49,12 @@ def comparison_markdown(comparison: Comparison) -> str:
 
 def _suite(figures: SuiteFigures, imported: bool) -> list[str]:
     blocks = [f"**{_prose(headline(figures))}**"]
-    cost = sum(figures.usage.values(), Usage()).cost_usd
+    usage = sum(figures.usage.values(), Usage())
+    cost = "unknown" if usage.cost_usd is None else usage.qualified(f"${usage.cost_usd:.2f}")
     facts = [
         wording.intervals_line(figures),
         collateral.tally(figures),
-        None if imported else "cost unknown" if cost is None else f"cost ${cost:.2f}",
+        None if imported else f"cost {cost}",
     ]
     blocks.append(_list([fact for fact in facts if fact]))
     departments = [(_prose(name), *_cells(part)) for name, part in figures.departments.items() if name.isalnum()]

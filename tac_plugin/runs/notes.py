@@ -9,6 +9,7 @@ from tac_plugin.official.errata.listing import REASONS
 from tac_plugin.official.manifest import manifest
 from tac_plugin.runs.records import Result, RunRecord
 from tac_plugin.settings import Settings
+from tac_plugin.usage import Usage
 
 EDITED = "was edited after submission"
 
@@ -58,7 +59,17 @@ def notes_on(record: RunRecord, results: list[Result]) -> list[str]:
         notes.append(f"This host did not allow these sandbox caps: {', '.join(unheld)}.")
     if starved := _names(result.task for result in results if result.out_of_memory_kills):
         notes.append(f"Warning: processes were killed for lack of memory in: {starved}.")
+    notes += notes_on_usage(sum((usage for result in results for usage in result.usage.values()), Usage()))
     return notes + _notes_on_grades(record, results) + _notes_on_graders(record)
+
+
+def notes_on_usage(usage: Usage) -> list[str]:
+    if not usage.uncounted_calls:
+        return []
+    return [
+        f"Tokens and costs are at least those given, because of {usage.uncounted}. "
+        "The provider reported no tokens for such a call, and may still bill it."
+    ]
 
 
 def notes_on_case(result: Result) -> list[str]:

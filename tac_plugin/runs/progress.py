@@ -19,7 +19,8 @@ class Activity(BaseModel):
     phase: str
     turns: int | None
     """The agent's, if it has a model."""
-    dollars: float | None
+    usage: Usage
+    """Of all roles."""
     seconds: float
     time_left: float | None
 
@@ -51,7 +52,9 @@ class Progress:
         self._pulses[worker] = pulse
         if told := pulse.spending:
             known = self._gateways.get((host, told.gateway), told)
-            self._gateways[host, told.gateway] = max(told, known, key=lambda spending: spending.usage.tokens)
+            self._gateways[host, told.gateway] = max(
+                told, known, key=lambda s: (s.usage.tokens, s.usage.uncounted_calls)
+            )
 
     def forget(self, worker: str) -> None:
         self._pulses.pop(worker, None)
@@ -88,10 +91,11 @@ class Progress:
         usage = sum((spending.usage for spending in gateways), self._usage_before)
         dollars = (self.spent_before or 0) + sum(spending.dollars for spending in gateways)
         if limit:
-            return f"{money(dollars)} of {money(limit)} spent"
+            return usage.qualified(f"{money(dollars)} of {money(limit)} spent")
         if usage.cost_usd is None:
-            return f"{usage.tokens:,} tokens" + (f" and at least {money(dollars)} spent" if dollars else " used")
-        return f"{money(dollars)} spent" if usage.tokens else None
+            priced_part = f" and at least {money(dollars)} spent" if dollars else " used"
+            return usage.qualified(f"{usage.tokens:,} tokens{priced_part}")
+        return usage.qualified(f"{money(dollars)} spent") if usage.tokens or usage.uncounted_calls else None
 
     def _time_left(self, unfinished: int, workers: int) -> float | None:
         """Takes every case to last as long as those scored did on average."""
@@ -104,7 +108,7 @@ class Progress:
 
 
 def dollars_in(results: Sequence[Result]) -> float | None:
-    """One broken reply without counts makes a case's cost null, so its tokens are then taken at their full price."""
+    """A stored cost can be null though the run knows the model's price. Its tokens then count at their full price."""
     prices = {role: model["prices"] for each in results for role, model in each.models.items() if model.get("prices")}
     total = 0.0
     for role, usage in (entry for result in results for entry in result.usage.items()):
@@ -119,13 +123,14 @@ def dollars_in(results: Sequence[Result]) -> float | None:
 
 
 def cells(activity: Activity) -> list[str]:
-    turns, left = activity.turns, activity.time_left
+    turns, left, usage = activity.turns, activity.time_left, activity.usage
+    has_cost = usage.cost_usd is not None and (usage.cost_usd or usage.uncounted_calls)
     return [
         activity.name,
         activity.phase,
         duration(activity.seconds),
         "" if turns is None else f"{turns} turn{'s' * (turns != 1)}",
-        money(activity.dollars) if activity.dollars else "",
+        usage.qualified(money(usage.cost_usd or 0)) if has_cost else "",
         "" if left is None else f"{duration(left)} left",
     ]
 

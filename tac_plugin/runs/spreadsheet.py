@@ -16,7 +16,9 @@ CELL_LIMIT = 2000
 CASE_COLUMNS = ("suite", "task", "epoch", "department")
 RESULT_COLUMNS = ("status", "stop_reason", "earned", "total", "passed", "score", "attempts")
 USAGE_COLUMNS = {f"{role}_{name}": (role, name) for role in get_args(Role) for name in Usage.model_fields}
-COLUMNS = (*CASE_COLUMNS, *RESULT_COLUMNS, "seconds", *USAGE_COLUMNS, "collateral", "reason")
+TOTAL_COLUMNS = [column for column, (_, name) in USAGE_COLUMNS.items() if name != "uncounted_calls"]
+UNCOUNTED_COLUMNS = [column for column in USAGE_COLUMNS if column not in TOTAL_COLUMNS]
+COLUMNS = (*CASE_COLUMNS, *RESULT_COLUMNS, "seconds", *TOTAL_COLUMNS, "collateral", "reason", *UNCOUNTED_COLUMNS)
 
 # Where the list separator is a semicolon, a spreadsheet begins a new cell after each.
 _FORMULA = re.compile(r"""(^|;)(?=[ "]*[-+=@\uff0d\uff0b\uff1d\uff20])""")

@@ -6,7 +6,7 @@ from tac_plugin.runs.store import Run
 from tac_plugin.runs.summary import Figures, Outcome, SuiteFigures, group
 from tac_plugin.usage import Usage
 
-HEADINGS = ("Points", "Resolved", "Checkpoints", "Score", "Original", "Turns", "Cost")
+HEADINGS = ("Points", "Resolved", "Checkpoints", "Score", "Original", "Turns", "Cost", "Uncounted calls")
 
 Level = Literal["task", "department", "suite"]
 
@@ -18,7 +18,11 @@ class Row(NamedTuple):
 
 
 def headings(run: Run, suite: str) -> tuple[str, ...]:
-    return tuple(name for name in HEADINGS if name != "Original" or (suite == "official" and run.record.errata_version))
+    optional = {
+        "Original": suite == "official" and run.record.errata_version,
+        "Uncounted calls": any(usage.uncounted_calls for usage in run.summary.suites[suite].usage.values()),
+    }
+    return tuple(name for name in HEADINGS if optional.get(name, True))
 
 
 def suite_rows(run: Run, suite: str) -> list[Row]:
@@ -59,10 +63,11 @@ def percent(fraction: float | None) -> str:
 
 
 def _row(level: Level, name: str, figures: Figures, points: str, shown: tuple[str, ...]) -> Row:
-    cost = sum(figures.usage.values(), Usage()).cost_usd
+    usage = sum(figures.usage.values(), Usage())
+    cost = "unknown" if usage.cost_usd is None else usage.at_least(f"${usage.cost_usd:.4f}")
     shares = map(percent, (figures.resolved, figures.checkpoint_fraction, figures.score, figures.original_score))
     turns = figures.usage.get("agent", Usage()).turns
-    cells = (points, *shares, str(turns), "unknown" if cost is None else f"${cost:.4f}")
+    cells = (points, *shares, str(turns), cost, str(usage.uncounted_calls))
     return Row(level, name, tuple(cell for heading, cell in zip(HEADINGS, cells, strict=True) if heading in shown))
 
 

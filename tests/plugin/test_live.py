@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 from tac_plugin.gateway.protocol import Spending
-from tac_plugin.runs.progress import Activity, Progress, Pulse
+from tac_plugin.runs.progress import Activity, Progress, Pulse, cells
 from tac_plugin.runs.records import Result
 from tac_plugin.usage import Usage
 from tests.support.model import Held, ScriptedModel, by_brief, call
@@ -117,9 +117,9 @@ def result(task, status="scored", seconds=0, cost=0.0, **fields):
     )
 
 
-def pulse(task, seconds, gateway, dollars):
-    activity = Activity(key=f"s/{task}/1", name=task, phase="agent", turns=1, dollars=0, seconds=seconds, time_left=9)
-    usage = Usage(prompt_tokens=int(dollars * 1000), cost_usd=dollars)
+def pulse(task, seconds, gateway, dollars, uncounted=0):
+    usage = Usage(prompt_tokens=int(dollars * 1000), cost_usd=dollars, uncounted_calls=uncounted)
+    activity = Activity(key=f"s/{task}/1", name=task, phase="agent", turns=1, usage=usage, seconds=seconds, time_left=9)
     return Pulse(planned=10, activity=activity, spending=Spending(gateway=gateway, usage=usage, dollars=dollars))
 
 
@@ -135,6 +135,22 @@ def test_spend_counts_each_gateway_once_and_time_follows_from_the_cases_scored()
     assert progress.headline(20) == "2 of 10 done, $15.00 of $20.00 spent, about 34m10s to go"
     assert (progress.spent_before, progress.spent_on("there")) == (3, 8)
     assert [activity.name for activity in progress.running()] == ["d", "e"]
+
+
+def test_spend_is_a_lower_bound_after_uncounted_calls_of_this_start_or_an_earlier_one():
+    stored = result("a", "error")
+    stored.usage["judge"] = Usage(cost_usd=1, uncounted_calls=2)
+    progress = Progress([stored])
+    progress.hear("gw0", "", pulse("b", 5, "first", 4, uncounted=1))
+    progress.hear("gw1", "", pulse("c", 5, "first", 4))  # asked a moment earlier
+    assert progress.spent_before == 1
+    assert progress.headline(None) == "0 of 10 done, at least $5.00 spent (3 uncounted calls)"
+    assert progress.headline(20) == "0 of 10 done, at least $5.00 of $20.00 spent (3 uncounted calls)"
+    assert [cells(activity)[4] for activity in progress.running()] == ["at least $4.00 (1 uncounted call)", "$4.00"]
+
+    nothing_counted = Progress([])
+    nothing_counted.hear("gw0", "", pulse("b", 5, "first", 0, uncounted=1))
+    assert nothing_counted.headline(None) == "0 of 10 done, at least $0.00 spent (1 uncounted call)"
 
 
 def test_a_stored_cost_that_is_null_is_never_taken_for_nothing():

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from tac_plugin.agents.trajectory import Trajectory
 from tac_plugin.cache import cache_folder, once
+from tac_plugin.usage import Usage
 from tests.support.model import ScriptedModel, by_brief, call, calls, fail, say
 from tests.support.processes import wait_until
 from tests.support.project import QUICK_RETRIES, SOLVE, Project, answer_case
@@ -93,6 +95,15 @@ def test_a_command_that_calls_the_model(validate, project):
         outcome = project.pytest("--tac-model=openai/agent", "--tac-agent-command", command, env=model.env)
     steps = check(validate, outcome)
     assert sum("metrics" in step for step in steps) == 2 and "image/png" in json.dumps(steps)
+
+
+def test_uncounted_calls(validate, tmp_path):
+    trajectory = Trajectory(tmp_path, "react", "model")
+    trajectory.act("Done.", usage=Usage(turns=1, uncounted_calls=1))
+    verdict = validate(tmp_path / "trajectory.json")
+    assert verdict.returncode == 0, verdict.stderr
+    saved = json.loads((tmp_path / "trajectory.json").read_bytes())
+    assert saved["final_metrics"]["extra"] == saved["steps"][0]["metrics"]["extra"] == {"uncounted_calls": 1}
 
 
 @pytest.mark.parametrize(("agent", "count"), [("reference", 2), ("noop", 1)])

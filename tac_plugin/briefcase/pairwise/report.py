@@ -8,6 +8,7 @@ from tac_plugin.briefcase.pairwise import standings
 from tac_plugin.briefcase.pairwise.records import Comparison, Competitor, Match, Tally
 from tac_plugin.briefcase.pairwise.sides import Side
 from tac_plugin.gateway.config import ModelConfig
+from tac_plugin.runs.notes import notes_on_usage
 from tac_plugin.usage import Usage
 
 UNOFFICIAL = (
@@ -27,6 +28,7 @@ def compile_comparison(
         for scope, table in tables.items()
         if all(row.rating is None for row in table)
     ]
+    usage = sum((match.usage for match in matches), Usage())
     return Comparison(
         complete=all(match.outcome != "unjudged" for match in matches),
         dataset=dataset,
@@ -36,8 +38,8 @@ def compile_comparison(
         standings=tables,
         head_to_head=standings.head_to_head(matches),
         orders=standings.agreement(matches),
-        usage=sum((match.usage for match in matches), Usage()),
-        notes=[UNOFFICIAL, *cautions(judge.name, sides), *unlinked, *_match_notes(matches)],
+        usage=usage,
+        notes=[UNOFFICIAL, *cautions(judge.name, sides), *unlinked, *_match_notes(matches), *notes_on_usage(usage)],
         matches=list(matches),
     )
 
@@ -64,9 +66,9 @@ def lines(comparison: Comparison) -> Iterator[str]:
             f"The two orders agreed in {orders.agreed} of {orders.judged} judged matches "
             f"({orders.agreed / orders.judged:.0%}). A match on which they differ is a tie."
         )
-    cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
-    tokens = usage.prompt_tokens + usage.completion_tokens
-    yield f"Judge: {comparison.judge.name}, {usage.turns} calls, {tokens:,} tokens, {cost}."
+    cost = "cost unknown" if usage.cost_usd is None else usage.at_least(f"${usage.cost_usd:.4f}")
+    tokens = usage.qualified(f"{usage.tokens:,} tokens")
+    yield f"Judge: {comparison.judge.name}, {usage.turns} calls, {tokens}, {cost}."
     yield from comparison.notes
 
 

@@ -81,7 +81,9 @@ def score_against_cost(outcomes: list[Outcome]) -> Scatter | None:
     tasks = group(outcomes, lambda case: case.task)
     scored = {task: figures for task, epochs in tasks.items() if (figures := Figures.of(epochs)).score is not None}
     used = {task: total(figures.usage) for task, figures in scored.items()}
-    in_dollars = all(usage.cost_usd for usage in used.values() if usage.turns)
+    # A priced model costs nothing in a task whose calls were all uncounted.
+    counted = [usage for usage in used.values() if usage.turns and (usage.tokens or not usage.uncounted_calls)]
+    in_dollars = all(usage.cost_usd for usage in counted)
     amounts = {
         task: amount / len(tasks[task])
         for task, usage in used.items()

@@ -8,6 +8,7 @@ from datetime import datetime
 from tac_plugin.runs.page.blocks import Json, block, salvage, text
 from tac_plugin.runs.page.rendering import count, dollars
 from tac_plugin.runs.page.shelf import Shelf
+from tac_plugin.usage import Usage
 
 _SPEAKERS = {"system": "Instructions", "user": "Told", "assistant": "Said before", "tool": "Result"}
 
@@ -104,7 +105,9 @@ def _spent(usage: Json | None) -> str:
     if not usage:
         return ""
     tokens = f"{usage.get('prompt_tokens') or 0:,} in, {usage.get('completion_tokens') or 0:,} out"
-    return f"{tokens} · {dollars(usage['cost_usd'])}" if usage.get("cost_usd") else tokens
+    spent = f"{tokens} · {dollars(usage['cost_usd'])}" if usage.get("cost_usd") else tokens
+    uncounted = (usage.get("extra") or usage).get("uncounted_calls", 0)  # ATIF has it under `extra`
+    return Usage(uncounted_calls=uncounted).qualified(spent)
 
 
 def _time(stamp: str | None) -> str:

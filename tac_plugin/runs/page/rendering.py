@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from tac_plugin.files import write_atomically
 from tac_plugin.runs.table import percent
+from tac_plugin.usage import Usage
 
 # Controls, and marks that hide or reorder text. cases.js has the same list.
 _UNSEEN = re.compile(
@@ -35,7 +36,7 @@ def write_page(path: Path, template: str, scripts: list[str], **context: object)
         lstrip_blocks=True,
     )
     templates.filters |= {"percent": percent, "dollars": dollars, "duration": duration, "count": count, "url": url}
-    templates.filters["breakable"] = _breakable
+    templates.filters |= {"breakable": _breakable, "cost": cost}
     write_atomically(path, templates.get_template(template).render(context, style=style, script=script, policy=policy))
 
 
@@ -45,6 +46,10 @@ def url(path: str) -> str:
 
 def dollars(amount: float | None, digits: int = 4) -> str:
     return "unknown" if amount is None else f"${amount:,.{digits}f}"
+
+
+def cost(usage: Usage) -> str:
+    return "unknown" if usage.cost_usd is None else usage.qualified(dollars(usage.cost_usd))
 
 
 def duration(seconds: float) -> str:
