@@ -45,7 +45,7 @@ class Messages(Api):
         require(self.accepts_key(key), "invalid x-api-key" if key else "x-api-key header is required", 401)
         version = headers.get("anthropic-version")
         require(version, "anthropic-version: header is required")
-        require(version == "2023-06-01", f'anthropic-version: "{version}" is not a valid version')
+        require(version in ("2023-06-01", "2026-10-21"), f'anthropic-version: "{version}" is not a valid version')
 
         check_request(request, betas_of(headers), self.options)
         prompt = self._read(request, betas_of(headers))
