@@ -727,3 +727,19 @@ def test_a_wrong_key_or_version_is_refused(model, http, clients, api, headers, s
     model.reset(lambda request: "ok", key=MARKER_KEY)
     assert http.post(api.path, json=api(clients, False).request(), headers=headers).status_code == status
     assert len(model.refusals) == 1
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"temperature": 1},
+        {"top_p": 0.5},
+        {"messages.0.content": [text("Hi", citations=[{"type": "char_location"}])]},
+        {"messages.1.content.0": {"type": "document", "source": {"type": "text", "data": "Hi"}}},
+    ],
+)
+def test_anthropics_newer_version_refuses_more(model, http, clients, changes):
+    model.respond = working
+    request = edited(after_turns(Messages(clients, False), 1).request(), changes)
+    for version, status in (("2023-06-01", 200), ("2026-10-21", 400)):
+        assert http.post("/messages", json=request, headers={"anthropic-version": version}).status_code == status

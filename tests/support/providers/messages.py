@@ -3,7 +3,7 @@
 import json
 
 from .base import SHORTEST_CACHED, Api, count_pictures, count_tokens, new_id, pieces, prefixes, require
-from .messages_rules import betas_of, blocks_of, check_request, is_thinking
+from .messages_rules import betas_of, blocks_of, check_request, check_version, is_thinking
 from .signatures import BINDING_BETA, Signer, mismatch
 
 _LOOKBACK = 20
@@ -45,9 +45,9 @@ class Messages(Api):
         require(self.accepts_key(key), "invalid x-api-key" if key else "x-api-key header is required", 401)
         version = headers.get("anthropic-version")
         require(version, "anthropic-version: header is required")
-        require(version in ("2023-06-01", "2026-10-21"), f'anthropic-version: "{version}" is not a valid version')
 
         check_request(request, betas_of(headers), self.options)
+        check_version(request, version)
         prompt = self._read(request, betas_of(headers))
         pictures = f"too many images and documents: {count_pictures(prompt)} + 0 > {self.options.max_pictures}"
         require(not self.too_many_pictures(prompt), pictures)

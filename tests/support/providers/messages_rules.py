@@ -10,9 +10,10 @@ from anthropic.types.message_create_params import MessageCreateParamsStreaming a
 from .base import fields_of, media_type_of, require
 from .signatures import BINDING_BETA
 
-# The SDK sends these as headers. It has dropped the sampling fields, which older models still take.
+# The SDK sends these as headers. It has dropped the sampling fields, which only the older version of the API takes.
 _HEADERS = {"betas", "user_profile_id", "workspace_id"}
-_FIELDS = fields_of(Params) - _HEADERS | {"temperature", "top_p", "top_k"}
+_SAMPLING = {"temperature", "top_p", "top_k"}
+_FIELDS = fields_of(Params) - _HEADERS | _SAMPLING
 _BETA_FIELDS = _FIELDS | fields_of(BetaParams) - _HEADERS | {"output_format"}
 _BLOCKS = {
     "text": (beta.BetaTextBlockParam, ["text"]),
@@ -69,6 +70,19 @@ def check_request(request, betas, options):
         if role != "tools":
             _check_block(place, role, block)
     _check_results(request)
+
+
+def check_version(request, version):
+    """Anthropic's page on the API's versions. It does not give the words of these refusals."""
+    require(version in ("2023-06-01", "2026-10-21"), f'anthropic-version: "{version}" is not a valid version')
+    if version == "2026-10-21":
+        _check_fields(request, "", request.keys() - _SAMPLING)
+        for place, role, block in blocks_of(request):
+            require(
+                (role, block.get("type")) != ("assistant", "document"), f"{place}: an assistant sends no `document`"
+            )
+            cites = role == "user" and block["type"] == "text" and block.get("citations")
+            require(not cites, f"{place}: a user's text has no `citations`")
 
 
 def _listed(content):
