@@ -9,6 +9,7 @@ from tac_plugin.gateway.protocol import Allowance
 from tac_plugin.plugin.configuring import RUNTIME
 from tac_plugin.plugin.declaring import DECLARATION
 from tac_plugin.plugin.pulsing import host_of, progress_of
+from tac_plugin.plugin.resuming import stored_record
 from tac_plugin.roles import ROLE_WORDS
 from tac_plugin.runs.progress import money
 from tac_plugin.runtime import Runtime
@@ -32,15 +33,25 @@ def prepare(config: pytest.Config) -> None:
         raise Refusal("--tac-token-limit and --tac-cost-limit count calls through the gateway. Give --tac-model.")
     if settings.cost_limit and "agent" in models:
         _require_price(runtime, "agent", "--tac-cost-limit")
-    if not (settings.run_cost_limit and models):
+    if not (models and (own_limit := folder_limit(config))):
         return
     for role in models:
         _require_price(runtime, role, "--tac-run-cost-limit")
     before, on_this_host = getattr(config, "workerinput", {}).get("tac_spent") or (progress_of(config).spent_before, 0)
     if before is None:
         raise Refusal("What this run has spent so far is unknown, for want of a price. Leave out --tac-run-cost-limit.")
-    share = (settings.run_cost_limit - before) / runtime.place.hosts
-    runtime.gateway.allow(Allowance(dollars=share - on_this_host, refusal=_explanation(runtime, share)))
+    share = (own_limit - before) / runtime.place.hosts
+    runtime.gateway.allow(Allowance(dollars=share - on_this_host, refusal=_explanation(runtime, own_limit, share)))
+
+
+def folder_limit(config: pytest.Config) -> float | None:
+    """The dollars that this run's folder may cost in all: the run's limit, or a shard's equal part of it."""
+    if not (limit := config.stash[RUNTIME].settings.run_cost_limit):
+        return None
+    if stored := stored_record(config):  # a shard is resumed and graded again without --tac-shard too
+        return limit / stored.shard.count if stored.shard else limit
+    _, count = config.option.tac_shard or (1, 1)
+    return limit / count
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -63,10 +74,12 @@ def _require_price(runtime: Runtime, role: Role, option: str) -> None:
         )
 
 
-def _explanation(runtime: Runtime, share: float) -> str:
+def _explanation(runtime: Runtime, own_limit: float, share: float) -> str:
     limit = f"--tac-run-cost-limit of {money(runtime.settings.run_cost_limit or 0)}"
     if runtime.place.hosts > 1 and share > 0:
         return (
             f"a host has spent its share ({money(share)}) of the {limit}. --tac-resume shares out what is left, if any"
         )
-    return f"the run has spent its {limit}. To go on, give --tac-resume and a higher limit"
+    whole = own_limit == runtime.settings.run_cost_limit
+    spent = "the run has spent its" if whole else f"this shard has spent its share ({money(own_limit)}) of the"
+    return f"{spent} {limit}. To go on, give --tac-resume and a higher limit"

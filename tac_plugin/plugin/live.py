@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 
+from tac_plugin.plugin.budgeting import folder_limit
 from tac_plugin.plugin.configuring import PROGRESS_PREFIX, RUNTIME
 from tac_plugin.plugin.pulsing import progress_of
 from tac_plugin.plugin.screens import ERASE_BELOW, Log, Panel, Screen
@@ -37,7 +38,7 @@ def pytest_runtestloop(session: pytest.Session) -> Generator[None, object, objec
         return (yield)
     screen = config.stash[_SCREEN] = kind(config.get_terminal_writer(), sys.stdout.fileno())
     ended = threading.Event()
-    arguments = (screen, progress_of(config), config.stash[RUNTIME].settings.run_cost_limit, ended)
+    arguments = (screen, progress_of(config), folder_limit(config), ended)
     with screen.opened():
         threading.Thread(target=_refresh, args=arguments, name="tac display", daemon=True).start()
         try:

@@ -151,6 +151,33 @@ def pytest_sessionstart(session):
 
 
 @slow
+def test_shards_divide_the_runs_dollars_also_on_resume_and_between_hosts(tmp_path, sandboxes):
+    hosts = f"""{CONFTEST}
+def pytest_sessionstart(session):
+    import os
+    from tac_plugin.plugin.configuring import RUNTIME
+    session.config.stash[RUNTIME].place.hosts = int(os.environ["HOSTS"])
+"""
+    project = Project(tmp_path, {"test_cases.py": answer_case("any", "Work.")}, conftest=hosts)
+    options = ["--tac-model=openai/agent", PRICED[0], "--tac-agent-command", f"{CURL} && {SOLVE}", "--tac-epochs=24"]
+    with ScriptedModel(lambda request: "ok") as model:
+
+        def run(limit, *more, hosts=1, folder=None):
+            before, env = len(model.requests), model.env | {"HOSTS": str(hosts)}
+            outcome = project.pytest(*options, f"--tac-run-cost-limit={limit}", *more, env=env, folder=folder)
+            assert outcome.status == 2, outcome.output
+            return outcome, len(model.requests) - before
+
+        first, calls = run(0.6, "--tac-shard=2/3")
+        assert calls == 2
+        assert "this shard has spent its share ($0.20) of the --tac-run-cost-limit of $0.60" in first.output
+        # The folder says that it is a shard, with or without the option.
+        assert run(0.9, "--tac-resume", folder=first.folder)[1] == 1
+        last, calls = run(1.8, "--tac-resume", "--tac-shard=2/3", hosts=2, folder=first.folder)
+        assert calls == 2 and "a host has spent its share ($0.15)" in last.output
+
+
+@slow
 def test_a_refusal_that_an_official_grader_swallows_is_an_error(tmp_path, sandboxes):
     judged = upstream_like.task("hr-judged", "Submit.", "[(1, quietly(lambda: 'yes' in llm_complete('Good?')))]")
     project = Project(tmp_path, upstream_like.checkout(judged))
