@@ -2,11 +2,13 @@
 
 import argparse
 import textwrap
+from functools import partial
 from pathlib import Path
 
 from tac_plugin.audit.findings import Evidence
 from tac_plugin.audit.passes import Audit
 from tac_plugin.errors import Refusal
+from tac_plugin.ranges import COUNT
 from tac_plugin.runs.store import new_run_folder
 
 
@@ -16,13 +18,12 @@ def audit(args: list[str]) -> int:
         description="Prove that cases are fair. Other arguments go to pytest, to select cases or to give -n.",
         allow_abbrev=False,
     )
-    parser.add_argument("--seeds", type=int, default=1, metavar="N", help="how many seeds to audit (default: 1)")
+    count = partial(COUNT.read, "--seeds")
+    parser.add_argument("--seeds", type=count, default=1, metavar="N", help="how many seeds to audit (default: 1)")
     parser.add_argument("--tac-seed", type=int, default=0, metavar="N", help="the first seed (default: 0)")
     parser.add_argument("--tac-out", type=Path, metavar="DIR", help="a new folder for the runs")
     given, pytest_args = parser.parse_known_args(args)
     folder = (given.tac_out or new_run_folder(Path.cwd())).absolute()
-    if given.seeds < 1:
-        raise Refusal("--seeds must be 1 or more.")
     if any(folder.glob("seed-*")):
         raise Refusal(f"{folder} already holds an audit. Give --tac-out a new folder.")
 

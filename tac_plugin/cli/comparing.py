@@ -1,14 +1,13 @@
 """`tac-eval compare` and `tac-eval gate`."""
 
 import sys
-from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from tac_plugin.errors import Refusal
 from tac_plugin.leaderboard.importing import load_with_notes
-from tac_plugin.plugin.options import score
+from tac_plugin.ranges import SCORE
 from tac_plugin.runs import comparison, wording
 from tac_plugin.runs.gate import Gate, Status, load_baseline
 from tac_plugin.runs.markdown import comparison_markdown
@@ -34,10 +33,7 @@ def compare(a: str, b: str, force: bool, as_json: bool, as_markdown: bool, html:
 
 
 def gate(run: str, fail_under: str | None, baseline: str | None) -> int:
-    try:
-        floor = None if fail_under is None else score(fail_under)
-    except ArgumentTypeError as error:
-        raise Refusal(f"--fail-under {error}") from None
+    floor = None if fail_under is None else SCORE.read("--fail-under", fail_under)
     judged = load_with_notes(run)
     verdict = Gate(floor, None if baseline is None else load_baseline(Path(baseline))).judge(judged)
     print(*map(printable, judged.summary.notes), *verdict.lines(), sep="\n")

@@ -22,6 +22,7 @@ from tac_plugin.briefcase.settings import BriefcaseSettings
 from tac_plugin.briefcase.system import own_spec
 from tac_plugin.errors import Refusal
 from tac_plugin.launcher import run_here
+from tac_plugin.ranges import COUNT
 from tac_plugin.runs.store import Run, new_run_folder, save
 from tac_plugin.runtime import Runtime
 from tac_plugin.sandbox.spec import SandboxSpec
@@ -88,14 +89,14 @@ def _parser() -> argparse.ArgumentParser:
         description="Judge the briefcase suite's pairwise checks between runs, and give unofficial ratings.",
         allow_abbrev=False,
     )
-    add = parser.add_argument
+    add, count = parser.add_argument, partial(COUNT.read, "--concurrency")
     add("runs", nargs="+", type=Path, metavar="RUN", help="a run's folder")
     add("--examples", nargs="*", metavar="MODEL", help="also meet the dataset's example submissions (default: all)")
     add("--data", type=Path, metavar="DIR", help="the dataset's folder (default: where the first run had it)")
     add("--grader-model", metavar="MODEL", help="the judge's model (default: the runs' own, if they agree)")
     add("--sandbox", metavar="NAME", help="auto (default), local or docker")
     add("--no-vision", action="store_true", help="show the judge text only")
-    add("--concurrency", type=int, metavar="N", help="matches at once (default: tac_judge_concurrency, 8)")
+    add("--concurrency", type=count, metavar="N", help="matches at once (default: tac_judge_concurrency, 8)")
     add("--out", type=Path, metavar="DIR", help="a new folder for the results (default: one under reports/)")
     add("-o", dest="settings", action="append", default=[], metavar="NAME=VALUE", help="a project setting, as pytest's")
     return parser

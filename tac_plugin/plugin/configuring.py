@@ -19,7 +19,8 @@ from tac_plugin.briefcase.settings import REVISION, BriefcaseSettings, JudgeSett
 from tac_plugin.errors import Refusal
 from tac_plugin.gateway.config import CONNECTIONS, GatewayConfig, ModelConfig
 from tac_plugin.official.source import Source
-from tac_plugin.plugin.options import REGRADING_OPTIONS
+from tac_plugin.plugin.options import NUMERIC_SETTINGS, REGRADING_OPTIONS
+from tac_plugin.ranges import AMOUNT_OR_ZERO, FINITE
 from tac_plugin.roles import ROLE_WORDS
 from tac_plugin.runs.records import RunRecord
 from tac_plugin.runs.store import load_record, new_run_folder
@@ -33,8 +34,11 @@ Extension = TypeVar("Extension")
 RUNTIME = pytest.StashKey[Runtime]()
 PROGRESS_PREFIX = pytest.StashKey[str]()
 
+_NEVER_NEGATIVE = re.compile(r"_cost_per_|_token_cost|^temperature$")  # litellm's names for prices, and one more
+
 
 def build_runtime(config: pytest.Config) -> Runtime:
+    project_values(config, "", *NUMERIC_SETTINGS)  # refuses an impossible value, even one that this run would not use
     option, place = config.option, _place(config)
     progress = partial(show_progress, config)
     if option.tac_regrade:
@@ -129,7 +133,7 @@ def _settings_for_regrading(config: pytest.Config, record: RunRecord) -> Setting
 
 
 def _gateway(config: pytest.Config, models: dict[Role, ModelConfig]) -> GatewayConfig:
-    patience = _project_values(config, "tac_model_", "retries", "backoff", "timeout")
+    patience = project_values(config, "tac_model_", "retries", "backoff", "timeout")
     workers = getattr(config, "workerinput", {}).get("workercount", 1)
     connections = config.option.tac_max_connections or max(CONNECTIONS, workers)
     return GatewayConfig(models=models, max_connections=connections, **patience)
@@ -159,7 +163,7 @@ def _settings(config: pytest.Config, agent_name: str, agent: type[Agent], model:
         colleagues=colleagues,
         vision=not option.tac_no_vision,
         limits=TypeAdapter(Limits).validate_python(
-            _project_values(config, "tac_", "memory_mb", "disk_mb", "processes", "cpus")
+            project_values(config, "tac_", "memory_mb", "disk_mb", "processes", "cpus")
         ),
         images=_images(config),
         service_timeout=option.tac_service_timeout,
@@ -184,7 +188,7 @@ def _briefcase(config: pytest.Config) -> BriefcaseSettings:
     judge = JudgeSettings(
         harness=option.tac_judge,
         harness_settings=_project_object(config, "tac_judge_harness_settings"),
-        **_project_values(config, "tac_judge_", "window", "retries", "max_turns", "timeout", "concurrency", "vision"),
+        **project_values(config, "tac_judge_", "window", "retries", "max_turns", "timeout", "concurrency", "vision"),
     )
     if data := _existing_folder(config, "--tac-briefcase-data"):
         load_dataset(data)
@@ -195,8 +199,8 @@ def _model(config: pytest.Config, role: Role, name: str) -> ModelConfig:
     # A judge that defaults to the agent's model is found where that model is, at its price.
     borrowed = role == "judge" and not config.option.tac_grader_model
     prefix = f"tac_{ROLE_WORDS[role]}_"
-    address = _project_values(config, "tac_agent_", "base_url", "api_key_env") if borrowed else {}
-    address |= _project_values(config, prefix, "base_url", "api_key_env")
+    address = project_values(config, "tac_agent_", "base_url", "api_key_env") if borrowed else {}
+    address |= project_values(config, prefix, "base_url", "api_key_env")
     parameters = _project_object(config, f"{prefix}settings")
     if borrowed:
         agents = _project_object(config, "tac_agent_settings")
@@ -208,16 +212,34 @@ def _model(config: pytest.Config, role: Role, name: str) -> ModelConfig:
 
 def _project_object(config: pytest.Config, name: str) -> dict[str, Any]:
     try:
-        return dict(json.loads(config.getini(name) or "{}"))
+        table = dict(json.loads(config.getini(name) or "{}"))
     except (ValueError, TypeError) as error:
         raise Refusal(f"{name} must be a JSON object: {error}") from None
+    for key, value in table.items():
+        _check_numbers(f"{key} in {name}", value, bool(_NEVER_NEGATIVE.search(key)))
+    return table
 
 
-def _project_values(config: pytest.Config, prefix: str, *names: str) -> dict[str, Any]:
+def _check_numbers(name: str, value: object, never_negative: bool) -> None:
+    """Python's JSON reader takes NaN and Infinity."""
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            _check_numbers(name, each, never_negative)
+    elif never_negative and value is not None:
+        AMOUNT_OR_ZERO.read(name, value)
+    elif isinstance(value, float):
+        FINITE.read(name, value)
+
+
+def project_values(config: pytest.Config, prefix: str, *names: str) -> dict[str, Any]:
     try:
-        return {name: value for name in names if (value := config.getini(prefix + name))}
+        return {name: _parsed(prefix + name, text) for name in names if (text := config.getini(prefix + name))}
     except TypeError as error:
         raise Refusal(f"{error}. Put the value in quotes.") from None
+
+
+def _parsed(name: str, text: str) -> object:
+    return NUMERIC_SETTINGS[name][0].read(name, text) if name in NUMERIC_SETTINGS else text
 
 
 def _images(config: pytest.Config) -> dict[str, str]:

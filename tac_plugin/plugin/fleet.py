@@ -17,7 +17,7 @@ import pytest
 from tac_plugin.hosts.desk import Desk, Greeting
 from tac_plugin.hosts.transfer import STAGING
 from tac_plugin.plugin.backends import STACKS
-from tac_plugin.plugin.configuring import RUNTIME, show_progress
+from tac_plugin.plugin.configuring import RUNTIME, project_values, show_progress
 from tac_plugin.plugin.options import FOLDER_OPTIONS
 from tac_plugin.plugin.pulsing import THIS_HOST, host_of
 from tac_plugin.runs.identity import differences
@@ -36,7 +36,7 @@ class Fleet:
         self._runtime = config.stash[RUNTIME]
         self._workers: Any = config.pluginmanager.get_plugin("dsession")
         self._specs = specs
-        self._timeout = _timeout(config)
+        self._timeout = project_values(config, "tac_host_", "timeout").get("timeout", 60)
         self._refuse_unworkable()
         self._folder_names = {spec.ssh: f"tac-{uuid.uuid4().hex[:16]}" for spec in specs if spec.ssh}
         self._lost: set[str] = set()
@@ -206,13 +206,6 @@ class Fleet:
         print(f"\ntac: {warning}", file=sys.stderr)
         if lasting:
             self._workers.shouldstop = warning
-
-
-def _timeout(config: pytest.Config) -> float:
-    given = config.getini("tac_host_timeout") or "60"
-    if not (given.isdecimal() and int(given) >= 4):
-        raise pytest.UsageError(f"tac_host_timeout must be a whole number of seconds, 4 or more, not {given}.")
-    return int(given)
 
 
 def _unlike(first: str, one: RunRecord, second: str, other: RunRecord) -> Iterator[str]:

@@ -1,17 +1,15 @@
 """The command-line options and the project settings."""
 
 import argparse
-import math
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TypeVar
+from typing import Any
 
 import pytest
 
+from tac_plugin.errors import Refusal
+from tac_plugin.ranges import AMOUNT, AMOUNT_OR_ZERO, COUNT, COUNT_OR_ZERO, SCORE, Number, Range, whole_from
 from tac_plugin.roles import ROLE_WORDS
-
-Number = TypeVar("Number", int, float)
 
 SUITES = ("company", "official", "briefcase", "selfcheck", "custom")
 FOLDER_OPTIONS = ("--tac-out", "--tac-source", "--tac-source-data", "--tac-briefcase-data", "--tac-baseline")
@@ -22,28 +20,32 @@ REGRADING_OPTIONS = {
     *(f"--tac-{name}" for name in ("max-connections", "run-cost-limit")),
 }
 AGENTS = ("react", "reference", "noop", "command", "manual", "stirrup", "openclaw")
+# The project's settings that are numbers: the values that each may have, and its meaning.
+NUMERIC_SETTINGS: dict[str, tuple[Range[Any], str]] = {
+    "tac_model_retries": (COUNT_OR_ZERO, "retries of a failed model call (default: 6)"),
+    "tac_model_backoff": (AMOUNT_OR_ZERO, "seconds before the first retry (default: 1)"),
+    "tac_model_timeout": (AMOUNT, "seconds for one model call (default: 600)"),
+    "tac_host_timeout": (whole_from(4), "seconds of silence after which an ssh host counts as lost (default: 60)"),
+    "tac_judge_window": (COUNT_OR_ZERO, "briefcase checks in one judge's conversation, or 0 for all (default: 8)"),
+    "tac_judge_retries": (COUNT_OR_ZERO, "further passes over unjudged checks (default: 2)"),
+    "tac_judge_max_turns": (COUNT, "model calls in one judge's conversation (default: 100)"),
+    "tac_judge_timeout": (AMOUNT, "seconds for one judge's conversation (default: 3600)"),
+    "tac_judge_concurrency": (COUNT, "judges at once (default: 8)"),
+    "tac_memory_mb": (COUNT, "a sandbox's memory, files included (default: 8192)"),
+    "tac_disk_mb": (COUNT, "what a sandbox may write (default: 4096)"),
+    "tac_cpus": (AMOUNT, "a Docker sandbox's processors (default: 2)"),
+    "tac_processes": (COUNT, "a sandbox's processes and threads (default: 1024)"),
+}
 
 
-def _positive(kind: Callable[[str], Number]) -> Callable[[str], Number]:
+def _within(allowed: Range[Number]) -> Callable[[str], Number]:
     def number(text: str) -> Number:
-        if not 0 < (value := kind(text)) < math.inf:
-            raise argparse.ArgumentTypeError(f"must be above 0, not {text}")
-        return value
+        try:
+            return allowed.read("it", text)
+        except Refusal as refusal:  # argparse puts the option's name first
+            raise argparse.ArgumentTypeError(refusal) from None
 
     return number
-
-
-def _whole(text: str) -> int:
-    if (value := int(text)) < 0:
-        raise argparse.ArgumentTypeError(f"must be 0 or more, not {text}")
-    return value
-
-
-def score(text: str) -> float:
-    with suppress(ValueError):
-        if 0 <= (value := float(text[:-1]) / 100 if text.endswith("%") else float(text)) <= 1:
-            return value
-    raise argparse.ArgumentTypeError(f"must be a fraction such as 0.3, or a percentage such as 30%, not {text}")
 
 
 def _shard(text: str) -> tuple[int, int]:
@@ -54,7 +56,8 @@ def _shard(text: str) -> tuple[int, int]:
 
 def add_options(parser: pytest.Parser) -> None:
     add = parser.getgroup("tac", "measuring agents (pytest-tac)").addoption
-    count, seconds, dollars = _positive(int), _positive(float), _positive(float)
+    count, tries = _within(COUNT), _within(COUNT_OR_ZERO)
+    seconds, dollars, temperature, score = map(_within, (AMOUNT, AMOUNT, AMOUNT_OR_ZERO, SCORE))
 
     add("--tac-suite", action="append", default=[], choices=SUITES, help="repeatable (default: company and custom)")
     add("--tac-task", action="append", default=[], metavar="NAME", help="exactly this task; repeatable")
@@ -69,8 +72,8 @@ def add_options(parser: pytest.Parser) -> None:
     add("--tac-bundled", action="store_true", help=argparse.SUPPRESS)
 
     add("--tac-resume", action="store_true", help="run what is missing or ended in error in the --tac-out folder")
-    add("--tac-retries", type=_whole, default=0, metavar="N", help="further tries of a case in error (default: 0)")
-    add("--tac-max-outages", type=_whole, default=5, metavar="N", help="stop after N in a row (default: 5; 0: never)")
+    add("--tac-retries", type=tries, default=0, metavar="N", help="further tries of a case in error (default: 0)")
+    add("--tac-max-outages", type=tries, default=5, metavar="N", help="stop after N in a row (default: 5; 0: never)")
     add("--tac-regrade", action="store_true", help=argparse.SUPPRESS)
     add("--tac-fail-under", type=score, metavar="SCORE", help="pass at this score or above, such as 0.3 or 30%%")
     add("--tac-baseline", metavar="RUN", help="pass unless the score is below that run's by more than noise")
@@ -84,13 +87,13 @@ def add_options(parser: pytest.Parser) -> None:
     add("--tac-command-timeout", type=seconds, metavar="S", help="for one command (default: 300; briefcase 1200)")
     add("--tac-token-limit", type=count, metavar="N", help="the agent's tokens a case, read and written")
     add("--tac-cost-limit", type=dollars, metavar="USD", help="the agent's spending a case")
-    add("--tac-run-cost-limit", type=dollars, metavar="USD", help="all roles' spending in the run; stops it, resumably")
+    add("--tac-run-cost-limit", type=dollars, metavar="USD", help="all roles' spending in the run; shards divide it")
     add("--tac-phase-timeout", type=seconds, default=900, metavar="S", help="for set-up, and grading (default: 900)")
 
     add("--tac-model", metavar="MODEL", help="the agent's model, as litellm names it (default: $TAC_MODEL)")
     add("--tac-npc-model", metavar="MODEL", help="the colleagues' model, or `scripted`")
     add("--tac-grader-model", metavar="MODEL", help="the judge's model (default: the agent's)")
-    add("--tac-temperature", type=float, metavar="T", help="the agent's sampling temperature")
+    add("--tac-temperature", type=temperature, metavar="T", help="the agent's sampling temperature")
     add("--tac-max-connections", type=count, metavar="N", help="model calls at once (default: 16, or one a worker)")
 
     add("--tac-sandbox", default="auto", metavar="NAME", help="auto (default), local or docker")
@@ -112,22 +115,8 @@ def add_options(parser: pytest.Parser) -> None:
         parser.addini(f"tac_{word}_api_key_env", f"name of the variable that holds the key for the role `{role}`")
         parser.addini(f"tac_{word}_settings", f"JSON object of litellm parameters for the role `{role}`")
     parser.addini("tac_images", "ROLE=IMAGE on each line, as --tac-use-image", type="linelist")
-    for name, meaning in {
-        "tac_model_retries": "retries of a failed model call (default: 6)",
-        "tac_model_backoff": "seconds before the first retry (default: 1)",
-        "tac_model_timeout": "seconds for one model call (default: 600)",
-        "tac_host_timeout": "seconds of silence after which an ssh host counts as lost (default: 60)",
-        "tac_harness_settings": "JSON object of settings for the stirrup or openclaw agent",
-        "tac_judge_window": "briefcase checks in one judge's conversation, or 0 for all (default: 8)",
-        "tac_judge_retries": "further passes over unjudged checks (default: 2)",
-        "tac_judge_max_turns": "model calls in one judge's conversation (default: 100)",
-        "tac_judge_timeout": "seconds for one judge's conversation (default: 3600)",
-        "tac_judge_concurrency": "judges at once (default: 8)",
-        "tac_judge_vision": "whether the judge is shown pictures (default: true)",
-        "tac_judge_harness_settings": "JSON object of settings for the judge's harness",
-        "tac_memory_mb": "a sandbox's memory, files included (default: 8192)",
-        "tac_disk_mb": "what a sandbox may write (default: 4096)",
-        "tac_cpus": "a Docker sandbox's processors (default: 2)",
-        "tac_processes": "a sandbox's processes and threads (default: 1024)",
-    }.items():
+    parser.addini("tac_harness_settings", "JSON object of settings for the stirrup or openclaw agent")
+    parser.addini("tac_judge_harness_settings", "JSON object of settings for the judge's harness")
+    parser.addini("tac_judge_vision", "whether the judge is shown pictures (default: true)")
+    for name, (_, meaning) in NUMERIC_SETTINGS.items():
         parser.addini(name, meaning)

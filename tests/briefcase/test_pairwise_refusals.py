@@ -72,7 +72,7 @@ class TestRefusals:
         [
             ([], "Give -o tac_grader_base_url=URL"),
             (["-o", "tac_grader_url=x"], "-o tac_grader_url is no setting"),
-            (["--concurrency=0"], "concurrency: Input should be greater than or equal to 1"),
+            (["--concurrency=0"], "--concurrency must be a whole number, 1 or more"),
         ],
     )
     def test_a_judge_that_the_project_does_not_set_up(self, tmp_path, data, two_runs, args, words):

@@ -50,7 +50,7 @@ def test_selection(project, args, tasks):
         (["--tac-agent", "hal"], "Choose from: command, manual, noop, openclaw, react, reference, stirrup"),
         (["-n2", "--dist=each"], "Use --tac-epochs"),
         (["--tac-out=test_a.py/run"], "cannot be made"),
-        (["--tac-max-turns", "0"], "must be above 0"),
+        (["--tac-max-turns", "0"], "--tac-max-turns: it must be a whole number, 1 or more, not 0"),
         (["--tac-source", "/nowhere"], "must be a folder"),
         (["--tac-task", "sde-install-go", "--tac-agent=noop", "--tac-sandbox=local", "-n2"], "--tac-source"),
     ],
