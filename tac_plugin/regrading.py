@@ -1,14 +1,19 @@
 """Grading saved work again. The fixtures arrange the case anew, and the saved state takes the agent's place."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
 from tac_plugin.agents.base import Stop
+from tac_plugin.agents.trajectory import Trajectory
 from tac_plugin.errors import EvidenceLacking, InputsChanged, Refusal
+from tac_plugin.evidence.host_reads import HostReads
+from tac_plugin.evidence.memory import Memory
 from tac_plugin.files import write_atomically
 from tac_plugin.runs.records import Result
-from tac_plugin.runs.store import load, load_result
+from tac_plugin.runs.store import load, load_record, load_result
 from tac_plugin.runs.submission import Conditions, Submission, digests_in
 from tac_plugin.runs.tries import REGRADING, SUBMISSION, file_regrade
 from tac_plugin.sandbox.spec import BRIEF_PATH, SandboxSpec
@@ -21,6 +26,9 @@ from tac_plugin.trial import NO_JUDGE, Trial
 from tac_plugin.world import World
 
 MACHINE_IS_GONE = "its grader examines the agent's machine, such as a server left running, and that is gone"
+NOT_SAVED = "its grader may depend on state that was not saved"
+SANDBOXED_AGENTS = ("react", "reference", "noop", "command", "stirrup", "openclaw")
+"""Any other may run on the host, and change what it likes there."""
 
 
 class RestoredWorld(World):
@@ -86,6 +94,19 @@ class Regrading(Trial):
             raise EvidenceLacking(f"{len(missing)} of the saved files are missing, such as workspace/{missing[0]}")
         if edited := sorted(name for name in present if present[name] != saved.get(name)):
             self.submission.conditions.notes.append(f"Warning: workspace/{edited[0]} was edited after submission.")
+        if self._replaces_error and self._had_submissions_left:
+            # Whatever the points: to keep a pass and repeat a miss would give the miss more tries than it is due.
+            raise EvidenceLacking("it had submissions left, and its conversation cannot be continued")
+        if (state := self.submission.case_state) and state.unsaved:
+            raise EvidenceLacking(f"{NOT_SAVED}: {state.unsaved}")
+
+    def play(self, body: Callable[[], object]) -> None:
+        with ExitStack() as self._while_grading:
+            super().play(body)
+
+    @property
+    def trajectory(self) -> Trajectory:
+        raise EvidenceLacking("its grader examines the running agent, which is gone")
 
     @property
     def earlier_result(self) -> Result | None:
@@ -102,9 +123,57 @@ class Regrading(Trial):
         if not self.restores_itself:
             if (self.world.finish_arranging(), self.task_hash) != (saved.inputs_hash, saved.task_hash):
                 raise InputsChanged("the brief or the generated inputs are no longer those that the agent was given")
+            self._require_complete_evidence()
             self.world.restore()
         self._stop, self._attempts = Stop(saved.stop_reason or "", self.submission.answer), saved.attempts
         return self.submission.left_out
+
+    def _require_complete_evidence(self) -> None:
+        assert self.submission
+        self.world.tracker.finish_arranging(memory := Memory(self._body_frames()))
+        then, now = self.submission.case_state, self.world.tracker.state
+        if now.unsaved:
+            raise EvidenceLacking(f"{NOT_SAVED}: {now.unsaved}")
+        if memory.holds_sandbox and self._replaces_error:  # also if this work would fail before the grader looks
+            raise EvidenceLacking(MACHINE_IS_GONE)
+        # A command's output may differ by its timings alone, which matters only if the case has kept it.
+        if then and (
+            then.sandbox_requests != now.sandbox_requests
+            or (then.sandbox_replies != now.sandbox_replies and then.variables != now.variables)
+        ):
+            raise InputsChanged("the case no longer arranges the sandbox as it did for the agent")
+        if self.case.suite != "custom":  # our own cases keep nothing outside the workspace and the services
+            return
+        on_host = self.runtime.settings.agent not in SANDBOXED_AGENTS
+        if not then and now.sandbox_requests:
+            raise EvidenceLacking("it arranges the sandbox directly, and the run did not record how")
+        if not then and on_host and memory.can_change:
+            raise EvidenceLacking(f"{NOT_SAVED}: the run did not record whether its agent changed the case's variables")
+        if on_host or self.submission.conditions.network == "open":
+            if memory.connection:
+                raise EvidenceLacking(f"{NOT_SAVED}: its `{memory.connection}` holds an open file or connection")
+            self._watch_host_reads()
+
+    def _watch_host_reads(self) -> None:
+        """Until the body ends. Its verdict or its exception may both come from what is missing."""
+        reads = HostReads(self.evidence, load_record(self.runtime.place.folder).started.timestamp())
+
+        def refuse(_: object, error: BaseException | None, __: object) -> None:
+            if reads.first and not isinstance(error, KeyboardInterrupt):
+                raise EvidenceLacking(f"{NOT_SAVED}: it {reads.first}, and the agent could act outside its sandbox")
+
+        self._while_grading.push(refuse)
+        self._while_grading.enter_context(reads.watching())
+
+    @property
+    def _replaces_error(self) -> bool:
+        return bool((earlier := self.earlier_result) and earlier.status == "error")
+
+    @property
+    def _had_submissions_left(self) -> bool:
+        assert self.submission
+        saved = self.submission.conditions
+        return saved.attempts < self.runtime.settings.attempts and saved.stop_reason == "submitted"
 
     def _deserves_another_attempt(self) -> bool:
         return False
@@ -124,12 +193,3 @@ class Regrading(Trial):
 
     def _file(self, result: Result) -> Result:
         return file_regrade(self.runtime.place.folder, self.case, result)
-
-
-class RepeatedGrading(Regrading):
-    """In place of a first grading that failed, after which the agent might have been sent back to work."""
-
-    def _deserves_another_attempt(self) -> bool:
-        if Trial._deserves_another_attempt(self):
-            raise EvidenceLacking("it had submissions left, and its conversation cannot be continued")
-        return False

@@ -1,8 +1,11 @@
 """Checkpoints: weighted soft assertions."""
 
+import ast
+import inspect
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 from tac_plugin.errors import MalformedCase
 from tac_plugin.policy import Phase, rule_on
@@ -51,6 +54,9 @@ class Scorecard:
         self.current: CheckpointResult | None = None
         self.original: Original | None = None
         """Set once errata have been applied."""
+        self.body: FrameType | None = None
+        """The case's function, once it has called the agent."""
+        self._lines_reached: set[int] = set()
         self._adopted: int | float | None = None
 
     @contextmanager
@@ -62,6 +68,8 @@ class Scorecard:
             raise MalformedCase(f"the checkpoint {name!r} is inside another")
         if not isinstance(points, int) or points < 1:
             raise MalformedCase(f"the checkpoint {name!r} needs a whole number of points above 0, not {points!r}")
+        if self.body:
+            self._lines_reached.add(self.body.f_lineno)
         result = self.current = CheckpointResult(name=name, points=points, earned=points, easy=easy)
         try:
             yield Credit(result)
@@ -91,15 +99,35 @@ class Scorecard:
         if self.total is None:
             raise MalformedCase("the case declares no points")
         unreached = self.total - sum(checkpoint.points for checkpoint in self.checkpoints)
-        if miss and unreached > 0:
-            rest = CheckpointResult(name="checkpoints not reached", points=unreached, earned=0, reason=explain(miss))
+        # The agent's work decides which way a body goes, so no way through it may be an error that another is not.
+        if unreached > 0 and (miss or self._passed_checkpoint_by()):
+            reason = explain(miss) if miss else "the case ended without them"
+            rest = CheckpointResult(name="checkpoints not reached", points=unreached, earned=0, reason=reason)
             self.checkpoints.append(rest)
         elif unreached:
             raise MalformedCase(
                 f"the case declares {self.total} points, but its checkpoints hold {self.total - unreached}"
             )
         elif miss:
-            raise MalformedCase(f"an assertion after the last checkpoint failed: {explain(miss)}")
+            last, self._adopted = self.checkpoints[-1], None
+            last.earned, last.reason = 0, readable(f"{last.reason}\nafter it: {explain(miss)}".strip())
+
+    def _passed_checkpoint_by(self) -> bool:
+        """Whether the body holds a use of `checkpoint` that did not run, as after an early `return`."""
+        if not self.body:
+            return False
+        try:
+            lines, first = inspect.getsourcelines(self.body.f_code)
+            # Under `if`, the function's own indentation does not matter.
+            tree = ast.parse("if 1:\n" + "".join(f" {line}" for line in lines))
+        except (OSError, SyntaxError):
+            return False
+        return any(
+            self._lines_reached.isdisjoint(range(call.lineno + first - 2, (call.end_lineno or 0) + first - 1))
+            for call in ast.walk(tree)
+            if isinstance(call, ast.Call)
+            if any(isinstance(part, ast.Name) and part.id == "checkpoint" for part in (call.func, *call.args))
+        )
 
     @property
     def earned(self) -> int | float:

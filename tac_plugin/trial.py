@@ -1,11 +1,14 @@
 """One case from set-up to result: the agent's attempts, the phases with their deadlines, and the verdict."""
 
 import shutil
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from tac_plugin.agents.base import Agent, Assignment, Solution, Stop
@@ -13,7 +16,9 @@ from tac_plugin.agents.trajectory import Trajectory
 from tac_plugin.clock import AgentClock, Alarm
 from tac_plugin.documents.recalculation import recalculate
 from tac_plugin.errors import ColleagueOutage, DiskFull, MalformedCase, Outage
+from tac_plugin.evidence.case_code import is_harness, module_of, outwards
 from tac_plugin.files import write_atomically
+from tac_plugin.gateway.client import ModelSession
 from tac_plugin.policy import Phase, rule_on
 from tac_plugin.runs.records import Case, ErrorRecord, Grading, Result
 from tac_plugin.runs.store import save
@@ -26,7 +31,7 @@ from tac_plugin.scorecard import Scorecard
 from tac_plugin.services.changes import collateral
 from tac_plugin.surrogates import encodable
 from tac_plugin.work import Work, freeze
-from tac_plugin.world import World
+from tac_plugin.world import Answer, World
 
 NOT_ACCEPTED = "Your submission did not pass. Go back to the task, and submit again when it is done."
 NO_JUDGE = "it needs a judge, and the run has no model for one (--tac-grader-model)"
@@ -111,6 +116,7 @@ class Trial:
         if not self._may_run_agent:
             raise MalformedCase("the case calls agent.run more than once")
         self._may_run_agent = False
+        self.scorecard.body = next(reversed(self._body_frames()), None)
         left_out = self._obtain_work(brief)
         assert self._stop
         self.enter("grading")
@@ -136,6 +142,15 @@ class Trial:
             self.scorecard.close(miss)
             if not self._deserves_another_attempt():
                 return
+
+    def with_judge(self, ask: Callable[[ModelSession], Answer]) -> Answer:
+        """Ask again if the judge fails, since the agent's work may not outlive the case. The run must have a judge."""
+
+        def pause(seconds: float) -> None:
+            self.enter("grading")
+            time.sleep(seconds)
+
+        return self.world.ask_judge(ask, pause)
 
     def conclude(self, error: BaseException | None = None, skip_reason: str | None = None) -> Result:
         """Save the evidence and the result. Where the disk takes neither, the result says so."""
@@ -169,19 +184,9 @@ class Trial:
 
     def _obtain_work(self, brief: str) -> dict[str, str]:
         """Let the agent work, and save all that grading needs. Returns the files left out, each with its reason."""
-        agent = self._agent = self._agent or self._hire(brief)
-        self._attempts += 1
-        (self.folder / SUBMISSION).unlink(missing_ok=True)
-        shutil.rmtree(self.folder / "services", ignore_errors=True)
-        self.enter("agent")
-        try:
-            with agent.assignment.clock.running():
-                self._stop = agent.work(brief if self._attempts == 1 else NOT_ACCEPTED)
-        except Exception as error:
-            if (ruling := rule_on(error, "agent")).status == "error":
-                raise
-            self._stop = Stop(ruling.label)
-        self.world.check()
+        with self.world.tracker.while_agent_works(self._body_frames()):
+            self._stop = self._let_agent_work(brief)
+            self.world.check()
         if self._stop.reason == "command_failed":
             self.notes.append(f"The agent's command failed in the sandbox. It ended with:\n{self._stop.answer[-500:]}")
         left_out = self.collect(self.world.sandbox, self.folder / "workspace")
@@ -192,9 +197,29 @@ class Trial:
             files=digests_in(self.folder / "workspace"),
             left_out={encodable(name): encodable(reason) for name, reason in left_out.items()},
             conditions=self._conditions(),
+            case_state=self.world.tracker.state,
         )
         save(self.folder / SUBMISSION, submission)
         return left_out
+
+    def _let_agent_work(self, brief: str) -> Stop:
+        agent = self._agent = self._agent or self._hire(brief)
+        self._attempts += 1
+        (self.folder / SUBMISSION).unlink(missing_ok=True)
+        shutil.rmtree(self.folder / "services", ignore_errors=True)
+        self.enter("agent")
+        try:
+            with agent.assignment.clock.running():
+                return agent.work(brief if self._attempts == 1 else NOT_ACCEPTED)
+        except Exception as error:
+            if (ruling := rule_on(error, "agent")).status == "error":
+                raise
+            return Stop(ruling.label)
+
+    def _body_frames(self) -> list[FrameType]:
+        """The case's functions that have led to this call."""
+        frames = takewhile(lambda frame: frame.f_code is not Trial.play.__code__, outwards(sys._getframe(1)))
+        return [frame for frame in frames if not is_harness(module_of(frame))]
 
     def _conditions(self) -> Conditions:
         notes = list(self.notes)

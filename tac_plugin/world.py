@@ -5,11 +5,14 @@ import json
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from tac_plugin.clock import Alarm
 from tac_plugin.colleagues.cast import Colleague
 from tac_plugin.colleagues.office import Office
 from tac_plugin.colleagues.voices import ModelVoice, ScriptedVoice
+from tac_plugin.errors import JudgeOutage
+from tac_plugin.evidence.tracking import StateTracker
 from tac_plugin.gateway.client import ModelSession, SessionStatus
 from tac_plugin.runs.records import Case, Change
 from tac_plugin.runtime import Runtime
@@ -20,6 +23,11 @@ from tac_plugin.services.changes import changes_between
 from tac_plugin.services.rocketchat.client import RocketChat
 from tac_plugin.stacks.base import Service, Stack
 from tac_plugin.usage import Role, Usage
+
+JUDGE_TRIES = 3
+LONGEST_PAUSE = 60
+
+Answer = TypeVar("Answer")
 
 
 class World:
@@ -48,6 +56,7 @@ class World:
         self.images: dict[str, str] = {}
         self.colleagues: list[Colleague] = []
         self.may_change = list(case.may_change)
+        self.tracker = StateTracker()
 
     def on_close(self, closer: Callable[[], object]) -> None:
         self._closers.append(closer)
@@ -69,6 +78,7 @@ class World:
                 spec = self._equipped()
             self._sandbox = self._runtime.sandboxes.start(spec)
             self.on_close(self._sandbox.close)
+            self._sandbox.on_request = self.tracker.hear_sandbox
             self.images |= self._sandbox.images
             for service in self.services.values():
                 _forward(service, self._sandbox)
@@ -103,6 +113,26 @@ class World:
         """One more session, whose usage counts with the case's. Its faults are the caller's to check."""
         self._further_sessions.append((role, session := self._runtime.gateway.open(role, log, max_turns=max_turns)))
         return session
+
+    def ask_judge(self, ask: Callable[[ModelSession], Answer], pause: Callable[[float], object]) -> Answer:
+        """Repeats one question after a `JudgeOutage`. The grader around it runs once, so it may change the world."""
+        config, tries = self._runtime.settings.gateway, 0
+        while True:
+            session, tries = self.model("judge"), tries + 1
+            assert session, "the run has no judge"
+            try:
+                return ask(session)
+            except JudgeOutage:
+                self.retire_judge()
+                if tries == JUDGE_TRIES:
+                    raise
+            pause(min(config.backoff * 2**config.retries, LONGEST_PAUSE))  # where the gateway's waits left off
+
+    def retire_judge(self) -> None:
+        """Its usage still counts, and its faults do not. The next question opens a new session."""
+        if session := self._sessions.pop("judge", None):
+            self._further_sessions.append(("judge", session))
+            session.close()
 
     def seat_colleagues(self) -> None:
         if self.colleagues and not self._office:
@@ -158,7 +188,7 @@ class World:
             self._office.settle()
         for service in self.services.values():
             service.check()
-        for role, session in self._sessions.items():
+        for role, session in list(self._sessions.items()):
             if role != "colleagues":  # the office knows which of its faults were made good
                 session.check()
         if self._sandbox:

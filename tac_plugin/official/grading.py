@@ -3,27 +3,28 @@
 import json
 import socket
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
 from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, ValidationError
 
+from tac_plugin.clock import AgentClock
 from tac_plugin.errors import (
     BadDeliverable,
     EvidenceLacking,
     GraderOutage,
     JudgeOutage,
-    ModelOutage,
-    ModelRejected,
     ServiceOutage,
 )
 from tac_plugin.files import write_atomically
-from tac_plugin.gateway.client import ModelSession
 from tac_plugin.network.modes import write_hosts
 from tac_plugin.official import archives, guest
+from tac_plugin.official.evaluator import KEY
 from tac_plugin.official.interpreter import PristinePython
+from tac_plugin.official.judge_relay import JudgeRelay
 from tac_plugin.official.manifest import manifest
+from tac_plugin.official.refusals import RefusalCauses
 from tac_plugin.sandbox.handle import PrivateFolders
 from tac_plugin.sandbox.spec import PRISTINE, WORKSPACE
 from tac_plugin.scoring import CheckpointResult
@@ -38,7 +39,7 @@ FAULTS = f"{EXCHANGE}/faults"
 VERDICT_FILE = "grader-result.json"
 FENCE_PLAN = f"{EXCHANGE}/fence"
 FENCE_REPORT = f"{EXCHANGE}/beyond"
-GRADER_ENV = {"DECRYPTION_KEY": "theagentcompany is all you need", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+GRADER_ENV = {"DECRYPTION_KEY": KEY, "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
 
 _LAUNCHER = f"""
 import runpy
@@ -64,7 +65,7 @@ class Grader:
 
     def __init__(self, trial: Trial) -> None:
         self._trial = trial
-        self._judge: ModelSession | None = None
+        self._judge: JudgeRelay | None = None
         self._unanswered: set[int] = set()
         self.python = PristinePython(trial.world.sandbox)
         # The manifest knows which services its tasks' graders call. Of any other grader, only trying shows it.
@@ -76,7 +77,7 @@ class Grader:
         """In a restored sandbox, `unsaved` names what the workspace lacks, and the grader is fenced in."""
         trial, world = self._trial, self._trial.world
         self._unanswered.clear()
-        self._judge = world.model("judge")
+        judge = self._judge = JudgeRelay(trial) if world.model("judge") else None
         with suppress(OSError):  # an agent that has wrecked /etc is graded as things are
             write_hosts(world.sandbox)
             world.sandbox.put("/etc/ld.so.preload", "")
@@ -89,19 +90,21 @@ class Grader:
             plan = {"system": PRISTINE, "ports": [JUDGE_PORT, *ports], "saved": saved, "unsaved": unsaved}
             files[Path(FENCE_PLAN).name] = json.dumps(plan).encode()
             prelude += guest.program("fence", "put_up", FENCE_PLAN, FENCE_REPORT)
-        outcome = world.sandbox.run(
-            self.python.command(prelude + _LAUNCHER),
-            env={**profile, **GRADER_ENV, **self._judge_env()},
-            cwd=WORKSPACE,
-            timeout=GRADING_SECONDS,
-            private=archives.with_folder(hidden, EXCHANGE, files),
-        )
+        with judge or nullcontext():
+            outcome = world.sandbox.run(
+                self.python.command(prelude + _LAUNCHER),
+                env={**profile, **GRADER_ENV, **self._judge_env()},
+                cwd=WORKSPACE,
+                timeout=GRADING_SECONDS,
+                extension=AgentClock(GRADING_SECONDS, judge.waited).remaining if judge else None,
+                private=archives.with_folder(hidden, EXCHANGE, files),
+            )
         log = outcome.output.replace(self._judge.token, "[token]") if self._judge else outcome.output
         write_atomically(trial.folder / "grader.log", log)
 
         if deed := outcome.private and archives.read(outcome.private, FENCE_REPORT):
             raise EvidenceLacking(f"its grader needs what was not saved: it {deed.decode(errors='replace')[:300]}")
-        self._check_judge()
+        self._check_judge(hidden)
         world.check()
         if absent := [name for port, name in PORTS.items() if port in self._unanswered]:
             raise ServiceOutage(f"the grader asked {absent[0]}, which this run does not have")
@@ -160,17 +163,18 @@ class Grader:
             "LITELLM_API_KEY": self._judge.token if self._judge else "none",
         }
 
-    def _check_judge(self) -> None:
+    def _check_judge(self, hidden: PrivateFolders) -> None:
+        """The grader has taken each call that failed for a no."""
         if not self._judge:
             return
-        try:
-            self._judge.check()
-        except ModelRejected:
-            raise
-        except ModelOutage as outage:
-            raise JudgeOutage(f"the grader's judge gave no answer: {outage}") from None
-        if self._judge.status().empty_replies:
-            raise JudgeOutage(f"{self._judge.model} gave the grader an empty reply, which would count as a no")
+        self._judge.check()
+        causes = RefusalCauses(self._trial, hidden)
+        for refused in self._judge.refused:
+            if not (cause := causes.in_agents_work(refused)):
+                raise JudgeOutage(
+                    f"the grader's judge refused a request, and not for the agent's work: {refused.reason}"
+                )
+            self._trial.grading_notes.append(f"The judge refused a request of the grader, since {cause}.")
 
     def _watch_services(self) -> Callable[[], list[str]]:
         logs = [service.unsupported for service in self._trial.world.services.values()]
@@ -179,7 +183,7 @@ class Grader:
 
     def _connect(self, port: int) -> socket.socket:
         if port == JUDGE_PORT and self._judge:
-            return self._trial.runtime.gateway.endpoint.connect()
+            return self._judge.connect()
         self._unanswered.add(port)
         ours, theirs = socket.socketpair()
         theirs.close()

@@ -8,7 +8,7 @@ from tac_plugin.plugin.configuring import RUNTIME, show_progress
 from tac_plugin.plugin.declaring import DECLARATION
 from tac_plugin.plugin.restating import attached_to, properties, restate
 from tac_plugin.plugin.running import COURSE
-from tac_plugin.regrading import Regrading, RepeatedGrading
+from tac_plugin.regrading import Regrading
 from tac_plugin.runs.outages import Breaker
 from tac_plugin.runs.records import Result
 from tac_plugin.runs.store import load_result
@@ -65,7 +65,7 @@ def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> 
 
 def _try_what_failed(item: pytest.Item, nextitem: pytest.Item | None) -> tuple[list[pytest.TestReport], Result]:
     if _stored(item) and _has_submission(item):
-        reports, result = _try(item, nextitem, RepeatedGrading)
+        reports, result = _try(item, nextitem, Regrading)
         if not result.not_regraded:
             return reports, result
         show_progress(item.config, f"the agent must do {result.task} again: {result.not_regraded.message}")

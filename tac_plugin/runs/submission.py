@@ -24,6 +24,17 @@ class Conditions(BaseModel):
     notes: list[str]
 
 
+class CaseState(BaseModel):
+    """What is known of the state that the case's own code holds."""
+
+    unsaved: str | None = None
+    """Why its grader may depend on more than was saved."""
+    sandbox_requests: str | None = None
+    sandbox_replies: str | None = None
+    variables: str | None = None
+    """Digests, where the case arranges the sandbox directly: what it asked, what it got, and what it then held."""
+
+
 class Submission(BaseModel):
     format_version: int = FORMAT_VERSION
     answer: str
@@ -31,6 +42,8 @@ class Submission(BaseModel):
     """The SHA-256 of each file in `workspace/`."""
     left_out: dict[str, str]
     conditions: Conditions
+    case_state: CaseState | None = None
+    """None where it was not recorded."""
 
 
 def digests_in(folder: Path) -> dict[str, str]:

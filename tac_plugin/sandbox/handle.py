@@ -109,6 +109,8 @@ class Sandbox:
         """Starts another from the same spec, to tell a fault of ours from damage that the agent did."""
         self.sealed: Outage | None = None
         """Raised by all further use, once this is no longer the machine that the agent left."""
+        self.on_request: Callable[[Json, bytes, bytes], None] = lambda request, payload, reply: None
+        """Hears of each request that was carried out, in the thread that made it."""
         self._own_kills = 0
         self._resources = resources
         self._last_words = last_words
@@ -159,7 +161,9 @@ class Sandbox:
     def spawn(self, command: str | Sequence[str], *, terminal: tuple[int, int] | None = None) -> Stream:
         """Start a program that talks over the returned stream, and ends when that is closed."""
         self._require_unsealed()
-        return self._channel.open(self._job("spawn", command, None, None) | {"terminal": terminal})
+        request = self._job("spawn", command, None, None) | {"terminal": terminal}
+        self.on_request(request, b"", b"")
+        return self._channel.open(request)
 
     def put(self, path: str, content: bytes | str, *, mode: int = 0o644) -> None:
         payload = content.encode() if isinstance(content, str) else content
@@ -249,6 +253,7 @@ class Sandbox:
             raise SandboxOutage(f"the sandbox failed a `{request['op']}` request: {result['fault']}")
         if "error" in result:
             raise OSError(result["errno"], result["error"], request.get("path"))
+        self.on_request(request, payload, reply)
         return reply, result
 
     def _answer(self, request: Json, stream: Stream) -> None:

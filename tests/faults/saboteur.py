@@ -21,6 +21,7 @@ DEATHS = ("service", "sandbox", "worker")
 # With one retry allowed, a bad reply that comes twice is an outage.
 FAULTS = [
     *((kind, moment, times) for (kind, times), moment in zip(product(BAD_REPLIES, (1, 2)), cycle(MOMENTS))),
+    ("500", "judge", 6),  # it outlasts the three tries that a question gets
     *((kind, moment, 1) for kind, moment in product(DEATHS, ("first turn", "judge"))),
     ("sandbox", "last turn", 1),
     ("worker, a little later", "judge", 1),

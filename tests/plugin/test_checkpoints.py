@@ -218,3 +218,33 @@ def test_no_escape_sequence_goes_from_the_agent_to_the_terminal_or_from_pytest_i
     outcome = Project(tmp_path, {"test_a.py": source}).pytest(*OBEDIENT, "--color=yes")
     assert r"\x1b[2Jwiped" in outcome.output and "\x1b[2J" not in outcome.output
     assert "At index 1 diff: 'b' != 'c'" in outcome["noisy"].checkpoints[1].reason
+
+
+def test_no_way_through_a_body_is_an_error_for_poor_work_alone(tmp_path, sandboxes):
+    source = """
+    import pytest
+
+    pytestmark = [pytest.mark.tac(points=3), pytest.mark.parametrize("deed", ["touch a", "true"], ids=["good", "poor"])]
+
+    def test_trailing(agent, checkpoint, deed):
+        work = agent.run(deed)
+        with checkpoint("first", points=2):
+            assert work.stop_reason
+        with checkpoint("last"):
+            assert work.stop_reason
+        assert work.exists("a"), "a is missing"
+
+    def test_returning(agent, checkpoint, deed):
+        work = agent.run(deed)
+        with checkpoint("first"):
+            assert work.stop_reason
+        if not work.exists("a"):
+            return
+        for name in "bc":
+            with checkpoint(name):
+                assert work.text("a") == ""
+    """
+    outcome = Project(tmp_path, {"test_cases.py": source}).pytest(*OBEDIENT)
+    points = {result.task: result.earned for result in outcome.run.results}
+    assert points == {"trailing_good": 3, "trailing_poor": 2, "returning_good": 3, "returning_poor": 1}
+    assert "after it: a is missing" in outcome["trailing_poor"].checkpoints[-1].reason

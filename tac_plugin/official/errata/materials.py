@@ -6,26 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tac_plugin.documents.document import Document
-from tac_plugin.errors import BadDeliverable, SandboxOutage
+from tac_plugin.errors import BadDeliverable
 from tac_plugin.judge import Judge
 from tac_plugin.official import archives
-from tac_plugin.official.grading import GRADER_ENV
+from tac_plugin.official.evaluator import evaluator_source
 from tac_plugin.sandbox.handle import PrivateFolders
 from tac_plugin.scorecard import NotJudged
 from tac_plugin.services.owncloud.client import OwnCloud
 from tac_plugin.trial import Trial
 from tac_plugin.work import Work
-
-_DECRYPT = b"""
-import base64, pathlib
-from cryptography.fernet import Fernet, InvalidToken
-key = base64.urlsafe_b64encode(pathlib.Path("key").read_bytes().ljust(32, b"\\0"))
-try:
-    source = Fernet(key).decrypt(pathlib.Path("token").read_bytes())
-except InvalidToken:
-    source = b""
-pathlib.Path("source").write_bytes(source)
-"""
 
 
 class TaskChanged(Exception):
@@ -72,7 +61,8 @@ class Materials:
     @cached_property
     def grader(self) -> ast.Module:
         """Parsed, and never run."""
-        source = archives.read(self._hidden, "/utils/evaluator.py") or self._decrypted_grader()
+        if not (source := evaluator_source(self._trial.runtime, self._hidden)):
+            raise TaskChanged("its grader is missing, or is not encrypted with the published key")
         try:
             return ast.parse(source)
         except SyntaxError as error:
@@ -90,20 +80,8 @@ class Materials:
         return ast.literal_eval(values[0])
 
     def judge_accepts(self, criterion: str, text: str, reference: str) -> bool:
-        if not (session := self._trial.world.model("judge")):
+        if not self._trial.world.model("judge"):
             raise NotJudged("not judged, since the run has no judge model")
-        return Judge(session).assess(criterion, text=text, reference=reference).passed
-
-    def _decrypted_grader(self) -> bytes:
-        """In a fresh sandbox, which has the library for it and nothing of the agent's."""
-        files = {
-            "/tmp/grader/decrypt.py": _DECRYPT,
-            "/tmp/grader/key": GRADER_ENV["DECRYPTION_KEY"].encode(),
-            "/tmp/grader/token": self.reference("evaluator.py.enc").content,
-        }
-        source = self._trial.runtime.convert(files, "cd /tmp/grader && python3 decrypt.py", "/tmp/grader/source")
-        if source is None:
-            raise SandboxOutage("the standard sandbox could not decrypt the task's grader")
-        if not source:
-            raise TaskChanged("its grader is not encrypted with the published key")
-        return source
+        return self._trial.with_judge(
+            lambda judge: Judge(judge).assess(criterion, text=text, reference=reference)
+        ).passed
