@@ -10,6 +10,7 @@ from typing import TypeVar
 from tac_plugin.clock import Alarm
 from tac_plugin.colleagues.cast import Colleague
 from tac_plugin.colleagues.office import Office
+from tac_plugin.colleagues.traffic import ChatTraffic
 from tac_plugin.colleagues.voices import ModelVoice, ScriptedVoice
 from tac_plugin.errors import JudgeOutage
 from tac_plugin.evidence.tracking import StateTracker
@@ -43,6 +44,7 @@ class World:
         self._sessions: dict[Role, ModelSession] = {}
         self._further_sessions: list[tuple[Role, ModelSession]] = []
         self._office: Office | None = None
+        self._chat_traffic = ChatTraffic()
         self._inputs: dict[str, str] = {}
         self._arranged: dict[str, dict[str, str]] = {}
         self.spec = SandboxSpec(
@@ -68,7 +70,7 @@ class World:
         self.on_close(service.close)
         self.images |= service.images
         if self._sandbox:
-            _forward(service, self._sandbox)
+            _forward(service, self._sandbox, self._chat_traffic)
         return service.client
 
     @property
@@ -81,7 +83,7 @@ class World:
             self._sandbox.on_request = self.tracker.hear_sandbox
             self.images |= self._sandbox.images
             for service in self.services.values():
-                _forward(service, self._sandbox)
+                _forward(service, self._sandbox, self._chat_traffic)
         return self._sandbox
 
     @property
@@ -139,7 +141,8 @@ class World:
             chat, session = self.services["rocketchat"].client, self.model("colleagues")
             assert isinstance(chat, RocketChat)
             voice = ModelVoice(session) if session else ScriptedVoice()
-            self._office = Office(chat, self.colleagues, voice, log=self._folder / "colleagues.jsonl")
+            log, calls = self._folder / "colleagues.jsonl", self._folder / "calls"
+            self._office = Office(chat, self.colleagues, voice, log=log, traffic=self._chat_traffic, calls=calls)
             self.on_close(self._office.stop)
             self._office.start()
 
@@ -220,6 +223,6 @@ class World:
         return self._runtime.agent.equip(self._runtime, self.spec)
 
 
-def _forward(service: Service, sandbox: Sandbox) -> None:
+def _forward(service: Service, sandbox: Sandbox, traffic: ChatTraffic) -> None:
     for port, endpoint in service.ports.items():
-        sandbox.forward(port, endpoint.connect)
+        sandbox.forward(port, traffic.watching(endpoint.connect) if port == RocketChat.port else endpoint.connect)

@@ -9,7 +9,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from tac_plugin.colleagues.cast import Colleague, Exchange
+from tac_plugin.colleagues.late_replies import SentReply
 from tac_plugin.colleagues.minutes import Minutes
+from tac_plugin.colleagues.traffic import ChatTraffic
 from tac_plugin.colleagues.voices import Voice
 from tac_plugin.errors import BadDeliverable, ColleagueOutage, ModelRejected, Outage, ServiceOutage
 from tac_plugin.services.base import ADMIN
@@ -17,6 +19,8 @@ from tac_plugin.services.rocketchat.client import Message, RocketChat
 
 POLL_SECONDS = 0.2
 LONGEST_MESSAGE = 5000
+RECEIPT_SECONDS = 0.5
+"""A message can be read up to this long before its sender hears that it was posted."""
 
 
 class _Stopped(Exception):
@@ -26,13 +30,27 @@ class _Stopped(Exception):
 class Desk:
     """Signs in when made. `patience` is how long the chat server may keep failing."""
 
-    def __init__(self, chat: RocketChat, colleague: Colleague, voice: Voice, patience: float, minutes: Minutes) -> None:
+    def __init__(
+        self,
+        chat: RocketChat,
+        colleague: Colleague,
+        voice: Voice,
+        patience: float,
+        minutes: Minutes,
+        traffic: ChatTraffic,
+    ) -> None:
         self.failure: Outage | None = None
+        self.posted: deque[SentReply] = deque()
+        """The replies that the office has yet to look into."""
+        self._unposted: SentReply | None = None
+        self._traffic = traffic
+        self._idle_at = time.time()
         self._voice = voice
         self._patience = patience
         self._minutes = minutes
         self._chat = chat.as_user(colleague.username)
         self._admin_id = self._chat.user(ADMIN).id
+        self._own_id = self._chat.user(colleague.username).id
         self._newest = self._peek()
         past = self._chat.direct_messages(ADMIN)
         self.colleague = _remembering(colleague, past)
@@ -80,13 +98,13 @@ class Desk:
                 self._answer_new_messages(thorough=bool(waiting))
             except BadDeliverable:
                 # All this worked at the start, so the agent has locked the account. It may yet undo that.
-                pass
+                self._unposted = None  # and the delay is its own doing
             except ServiceOutage:
                 failing_since = failing_since or time.monotonic()
                 if time.monotonic() - failing_since > self._patience:
                     raise
                 continue
-            failing_since = None
+            failing_since, self._idle_at = None, time.time()
             for done in waiting:
                 self._waiting.remove(done)
                 done.set()
@@ -104,15 +122,30 @@ class Desk:
         for text in heard:
             self._minutes.note(self.colleague, "heard", text)
         if heard:
-            reply = None if self.colleague.silent else self._voice.reply(self.colleague, self._conversation, heard)
-            self._minutes.note(self.colleague, "said" if reply else "silent", reply or "")
-            self._conversation.append(Exchange(heard, reply))
-            # The server takes an id only once, which makes it safe to send again after a lost answer.
-            self._outbox += (
-                {"_id": secrets.token_hex(9), "rid": new[0].room_id, "msg": part} for part in _split(reply)
-            )
+            self._compose(new[0], heard)
         self._read.update(message.id for message in new)
         self._send_outbox()
+
+    def _compose(self, first: Message, heard: tuple[str, ...]) -> None:
+        began = time.time()
+        reply = None if self.colleague.silent else self._voice.reply(self.colleague, self._conversation, heard)
+        self._minutes.note(self.colleague, "said" if reply else "silent", reply or "")
+        # The server takes an id only once, which makes it safe to send again after a lost answer.
+        self._outbox += ({"_id": secrets.token_hex(9), "rid": first.room_id, "msg": part} for part in _split(reply))
+        if reply and self._outbox:
+            self._unposted = SentReply(
+                colleague=self.colleague,
+                heard=heard,
+                text=reply,
+                names=frozenset({first.room_id, self._own_id, self.colleague.username}),
+                last_id=self._outbox[-1]["_id"],
+                # The bounds leave out the time spent on the reply before, and hold if the server's clock is wrong.
+                asked=min(max(first.sent.timestamp(), self._idle_at), began),
+                composing=(began, time.time()),
+                follows_a_reply=any(exchange.reply for exchange in self._conversation),
+            )
+            self._traffic.awaited.append(self._unposted.last_id)
+        self._conversation.append(Exchange(heard, reply))
 
     def _peek(self) -> list[str]:
         """One small request, since most polls find nothing new."""
@@ -121,6 +154,7 @@ class Desk:
 
     def _send_outbox(self) -> None:
         while self._outbox:
+            began = time.time()
             with self._using_chat():
                 try:
                     self._chat.call("POST", "chat.sendMessage", message=self._outbox[0])
@@ -128,6 +162,11 @@ class Desk:
                     if all(message.id != self._outbox[0]["_id"] for message in self._chat.direct_messages(ADMIN)):
                         raise
             self._outbox.popleft()
+            if self._unposted and not self._outbox:
+                self._idle_at = time.time()
+                self._unposted.posted = max(began, self._idle_at - RECEIPT_SECONDS)
+                self.posted.append(self._unposted)
+                self._unposted = None
 
     @contextmanager
     def _using_chat(self) -> Iterator[None]:
