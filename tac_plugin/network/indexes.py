@@ -54,9 +54,10 @@ def host_pip() -> PipIndexes:
 
 
 @cache
-def index_hosts() -> set[str | None]:
+def index_addresses() -> set[tuple[str | None, int]]:
     """With the public index, which tools such as Poetry ask whatever pip is set to."""
-    return {urlsplit(url).hostname for url in (_default_index(), *host_pip().urls)}
+    urls = map(urlsplit, (_default_index(), *host_pip().urls))
+    return {(url.hostname, url.port or (443 if url.scheme == "https" else 80)) for url in urls}
 
 
 def _default_index() -> str:

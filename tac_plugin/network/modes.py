@@ -9,10 +9,11 @@ from pathlib import Path
 
 from tac_plugin.endpoint import COMPANY_HOST
 from tac_plugin.errors import SandboxOutage
+from tac_plugin.network.failures import Failures
 from tac_plugin.network.handler import connector
 from tac_plugin.network.indexes import BUILT_SOURCES, AptMirrors, host_apt, host_pip, mirrors_in_sources
 from tac_plugin.network.proxy import Egress, ProxyHandler
-from tac_plugin.network.relay import Failures, Relay, RelayHandler
+from tac_plugin.network.relay import Relay, RelayHandler
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import Network
 
@@ -37,9 +38,11 @@ def connect_network(sandbox: Sandbox) -> None:
         sandbox.put(PIP_SETTINGS, "[global]\nno-index = true\ndisable-pip-version-check = true\n")
         _set_sources(sandbox, "# This sandbox has no network.\n")
         return
-    _connect_indexes(sandbox)
+    failures = Failures()
+    sandbox.check_network = failures.check
+    _connect_indexes(sandbox, failures)
     if sandbox.spec.network == "open":
-        _connect_proxy(sandbox)
+        _connect_proxy(sandbox, failures)
 
 
 @contextmanager
@@ -56,10 +59,10 @@ def network_undone(sandbox: Sandbox) -> Iterator[None]:
             sandbox.put(path, text)
 
 
-def _connect_indexes(sandbox: Sandbox) -> None:
+def _connect_indexes(sandbox: Sandbox, failures: Failures) -> None:
     release = _debian_release(sandbox)
     apt = _mirrors_for(sandbox) if release else AptMirrors()
-    sandbox.forward(RELAY_PORT, connector(RelayHandler, Relay(host_pip, apt, sandbox.faults)))
+    sandbox.forward(RELAY_PORT, connector(RelayHandler, Relay(host_pip, apt, release or "", failures)))
     pip_settings = f"index-url = {RELAY_URL}/simple/\ntimeout = 240\ndisable-pip-version-check = true"
     sandbox.put(PIP_SETTINGS, f"[global]\n{pip_settings}\nroot-user-action = ignore\n")
     sandbox.env["UV_DEFAULT_INDEX"] = f"{RELAY_URL}/simple/"
@@ -114,8 +117,8 @@ def maven_settings(port: int) -> str:
     return f"<settings><proxies>{''.join(proxies)}</proxies></settings>\n"
 
 
-def _connect_proxy(sandbox: Sandbox) -> None:
-    sandbox.forward(PROXY_PORT, connector(ProxyHandler, Egress(failures=Failures(sandbox.faults))))
+def _connect_proxy(sandbox: Sandbox, failures: Failures) -> None:
+    sandbox.forward(PROXY_PORT, connector(ProxyHandler, Egress(failures=failures)))
     sandbox.env |= proxy_variables("open")
     if not _read(sandbox, MAVEN_SETTINGS):
         sandbox.put(MAVEN_SETTINGS, maven_settings(PROXY_PORT))

@@ -2,16 +2,17 @@
 
 import ipaddress
 import socket
+import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from tac_plugin.endpoint import COMPANY_HOST
 from tac_plugin.errors import NetworkOutage
+from tac_plugin.network.failures import Failures
 from tac_plugin.network.handler import QuietHandler
-from tac_plugin.network.indexes import index_hosts
-from tac_plugin.network.relay import Failures
+from tac_plugin.network.indexes import index_addresses
 from tac_plugin.sandbox.guest.wire import CHUNK, in_background
 
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -28,21 +29,25 @@ def is_public(address: str) -> bool:
 @dataclass(frozen=True)
 class Egress:
     allows: Callable[[str], bool] = is_public
-    failures: Failures = field(default_factory=lambda: Failures([]))
+    failures: Failures = field(default_factory=Failures)
 
     def connect(self, host: str, port: int) -> socket.socket:
-        name = host.encode("idna").decode().lower().rstrip(".")
+        name = _plain_name(host)
         if f".{name}".endswith(f".{COMPANY_HOST}"):
             raise PermissionError(f"{COMPANY_HOST} exists inside the sandbox only")
-        try:
-            connection = self._connect(name, port)
-        except OSError as error:
-            # Any other site may be one that the agent made up.
-            if not isinstance(error, PermissionError) and name in index_hosts():
-                self.failures.note(name, NetworkOutage(f"the package index at {name} cannot be reached ({error})"))
-            raise
-        self.failures.note(name, None)
-        return connection
+        with self.waiting(name, port):
+            try:
+                return self._connect(name, port)
+            except OSError as error:
+                if isinstance(error, PermissionError) or (name, port) not in index_addresses():
+                    raise
+                raise NetworkOutage(f"the package index at {name} cannot be reached ({error})") from None
+
+    def waiting(self, name: str, port: int) -> AbstractContextManager[None]:
+        """Any other site, or another port of an index's host, may be one that the agent made up."""
+        if (name, port) not in index_addresses():
+            return nullcontext()
+        return self.failures.waiting(f"{name}:{port}", f"a connection to {name}")
 
     def _connect(self, name: str, port: int) -> socket.socket:
         # Connecting to the address that was checked leaves no second look-up to answer differently.
@@ -56,6 +61,10 @@ class Egress:
         raise failure
 
 
+def _plain_name(host: str) -> str:
+    return host.encode("idna").decode().lower().rstrip(".")
+
+
 class ProxyHandler(QuietHandler):
     server: Egress  # type: ignore[assignment]
 
@@ -66,8 +75,9 @@ class ProxyHandler(QuietHandler):
             target = urlsplit(f"//{self.path}" if tunnel else self.path)
             if not target.hostname:
                 raise ValueError("the request names no host")
-            remote = self.server.connect(target.hostname, target.port or 80)
-        except (OSError, ValueError) as error:
+            name, port = _plain_name(target.hostname), target.port or 80
+            remote = self.server.connect(name, port)
+        except (OSError, ValueError, NetworkOutage) as error:
             self.reply(403 if isinstance(error, PermissionError) else 502, str(error))
             return
         with remote:
@@ -76,9 +86,17 @@ class ProxyHandler(QuietHandler):
                 self.wfile.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
             else:
                 remote.sendall(self._as_origin_request(target._replace(scheme="", netloc="").geturl() or "/"))
-            in_background(self._upload, remote)
-            while chunk := remote.recv(CHUNK):
-                self.wfile.write(chunk)
+            self._heard, self._ended, self._client_left = threading.Event(), False, False
+            in_background(self._upload, remote, name, port)
+            try:
+                while chunk := remote.recv(CHUNK):
+                    self._heard.set()
+                    if not self._client_left:
+                        self.server.failures.succeeded(f"{name}:{port}")
+                    self.wfile.write(chunk)
+            finally:
+                self._ended = True
+                self._heard.set()
             self.connection.shutdown(socket.SHUT_RDWR)
 
     do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_CONNECT
@@ -87,8 +105,14 @@ class ProxyHandler(QuietHandler):
         kept = [f"{k}: {v}" for k, v in self.headers.items() if not k.lower().startswith(("proxy-", "connection"))]
         return "\r\n".join([f"{self.command} {path} HTTP/1.1", *kept, "Connection: close", "", ""]).encode("latin-1")
 
-    def _upload(self, remote: socket.socket) -> None:
+    def _upload(self, remote: socket.socket, name: str, port: int) -> None:
         with suppress(OSError, ValueError):
             while chunk := self.rfile.read1(CHUNK):
                 remote.sendall(chunk)
             remote.shutdown(socket.SHUT_WR)
+        # A tunnel hides who waits for whom. But a server that works answers or closes once its client has finished.
+        self._client_left = True
+        self._heard.clear()
+        if not self._ended:
+            with self.server.waiting(name, port):
+                self._heard.wait()

@@ -6,12 +6,16 @@ Only files that an index page links to can be fetched, on whichever host the pag
 import hashlib
 import html
 import re
-import threading
-from collections.abc import Callable, Mapping
+import select
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
-from tac_plugin.errors import NetworkOutage, Outage
+from tac_plugin.errors import NetworkOutage
+from tac_plugin.network.failures import Failures
+from tac_plugin.network.fetching import Refused, beginning, fetch, pieces
 from tac_plugin.network.handler import QuietHandler
 from tac_plugin.network.indexes import AptMirrors, PipIndexes
 
@@ -20,44 +24,41 @@ if TYPE_CHECKING:
 
 TIMEOUT = (30, 180)
 _LINK = re.compile(r"""<a\s[^>]*?href=(["'])(.*?)\1([^>]*)>""", re.IGNORECASE | re.DOTALL)
-
-
-class Failures:
-    """pip and apt retry, so a failure counts only until the same request succeeds."""
-
-    def __init__(self, faults: list[Outage]) -> None:
-        self._faults = faults
-        self._failed: dict[str, Outage] = {}
-        self._lock = threading.Lock()
-
-    def note(self, request: str, fault: Outage | None) -> None:
-        with self._lock:  # the proxy's connections to one host share a key
-            if earlier := self._failed.pop(request, None):
-                self._faults.remove(earlier)
-            if fault:
-                self._failed[request] = fault
-                self._faults.append(fault)
+_AS_HTML = {"Accept": "text/html"}
 
 
 class Relay:
-    def __init__(self, pip: Callable[[], PipIndexes], apt: AptMirrors, faults: list[Outage]) -> None:
+    def __init__(self, pip: Callable[[], PipIndexes], apt: AptMirrors, release: str, failures: Failures) -> None:
+        self.failures = failures
         self._pip = pip
         self._apt = apt
+        self._release = release
         self._linked: dict[str, str] = {}
-        self.note = Failures(faults).note
+        self._served: dict[str, str] = {}
+        """For each index, the latest page that it served."""
 
     def project_page(self, project: str) -> str | None:
         """The project's files on every index, which pip ranks alike anyway."""
-        links = []
+        links: list[str] = []
         for index in self._pip().urls:
-            with self._fetch_for_pip(f"{index}{project}/", {"Accept": "text/html"}) as page:
+            url = f"{index}{project}/"
+            try:
+                page = fetch(partial(self._get_for_pip, headers=_AS_HTML), url, self._other_pages(index))
+            except Refused:
+                if links:  # an extra index on a file store refuses whatever it lacks
+                    continue
+                raise
+            with page:
                 if page.ok:
-                    links += [self._relink(index, page.url, match) for match in _LINK.finditer(page.text)]
+                    text = b"".join(pieces(page)).decode(errors="replace")
+                    links += [self._relink(index, page.url, match) for match in _LINK.finditer(text)]
+                    self._served[index] = url
         return "<!DOCTYPE html>\n" + "\n".join(links) if links else None
 
     def python_file(self, key: str, name: str) -> "requests.Response | None":
-        url = self._linked.get(key)
-        return self._fetch_for_pip(url + ".metadata" * name.endswith(".metadata"), {}) if url else None
+        if not (url := self._linked.get(key)):
+            return None
+        return fetch(self._get_for_pip, url + ".metadata" * name.endswith(".metadata"), self._other_files(url))
 
     def debian_file(self, suffix: str, path: str) -> "requests.Response | None":
         if suffix not in self._apt.mirrors or ".." in unquote(path).split("/"):
@@ -67,7 +68,27 @@ class Relay:
             for scheme in ("http", "https")
             if "://" in (proxy := self._apt.options.get(f"Acquire::{scheme}::Proxy", ""))
         }
-        return self._fetch(f"{self._apt.mirrors[suffix]}/{path}", {}, proxies=proxies)
+        mirror = self._apt.mirrors[suffix]
+        in_every_mirror = f"{mirror}/dists/{self._release}{suffix}/InRelease"
+        return fetch(partial(_get, proxies=proxies), f"{mirror}/{path}", [in_every_mirror])
+
+    def _other_pages(self, index: str) -> Iterator[str]:
+        """Pages that the index should serve if it works at all."""
+        if index in self._served:
+            yield self._served[index]
+        yield f"{index}pip/"
+        listing = beginning(partial(self._get_for_pip, headers=_AS_HTML), index)
+        for link in list(_LINK.finditer(listing))[:2]:
+            yield f"{index}{html.unescape(link[2]).rstrip('/').rpartition('/')[2]}/"
+
+    def _other_files(self, url: str) -> Iterator[str]:
+        """Files on the same host, which may fail while the pages are served. First the one that `.metadata` is of."""
+        yield url
+        host = urlsplit(url).netloc
+        others = [other for other in list(self._linked.values()) if other != url and urlsplit(other).netloc == host]
+        yield from dict.fromkeys(others[:1] + others[-1:])
+        of_pip = [self._linked[key] for key in re.findall(r'href="/file/(\w+)/', self.project_page("pip") or "")]
+        yield from [other for other in of_pip if urlsplit(other).netloc == host][-1:]
 
     def _relink(self, index: str, page_url: str, link: re.Match[str]) -> str:
         url, fragment = urldefrag(urljoin(page_url, html.unescape(link[2])))
@@ -79,24 +100,17 @@ class Relay:
         name = html.escape(target.path.rpartition("/")[2])
         return f'<a href="/file/{key}/{name}#{html.escape(fragment)}"{link[3]}>{name}</a>'
 
-    def _fetch_for_pip(self, url: str, headers: Mapping[str, str]) -> "requests.Response":
+    def _get_for_pip(self, url: str, headers: Mapping[str, str] | None = None) -> "requests.Response":
         pip, target = self._pip(), urlsplit(url)
         trusted = {target.hostname, f"{target.hostname}:{target.port}"} & set(pip.trusted_hosts)
         proxies = dict.fromkeys(("http", "https"), pip.proxy) if pip.proxy else {}
-        return self._fetch(url, headers, verify=False if trusted else pip.certificate or True, proxies=proxies)
+        return _get(url, headers=headers, verify=False if trusted else pip.certificate or True, proxies=proxies)
 
-    def _fetch(self, url: str, headers: Mapping[str, str], **options: Any) -> "requests.Response":
-        import requests
 
-        host = urlsplit(url).hostname
-        try:
-            response = requests.get(url, headers=dict(headers), stream=True, timeout=TIMEOUT, **options)
-        except requests.RequestException as error:
-            raise NetworkOutage(f"the package index at {host} cannot be reached ({type(error).__name__})") from None
-        if response.status_code >= 500 or response.status_code in (401, 407, 429):
-            response.close()
-            raise NetworkOutage(f"the package index at {host} answered {response.status_code}")
-        return response
+def _get(url: str, **options: Any) -> "requests.Response":
+    import requests
+
+    return requests.get(url, stream=True, timeout=TIMEOUT, **options)
 
 
 class RelayHandler(QuietHandler):
@@ -106,38 +120,54 @@ class RelayHandler(QuietHandler):
         try:
             self._answer()
         except NetworkOutage as outage:
-            self.server.note(self.path, outage)
             self.close_connection = True
             self.reply(503, str(outage))
 
     def _answer(self) -> None:
-        response = None
         if match := re.fullmatch(r"/simple/(\w[\w.-]*)/?", self.path):
-            page = self.server.project_page(match[1])
-            self.server.note(self.path, None)
+            self.path = f"/simple/{match[1]}/"
+            with self._waiting():
+                page = self.server.project_page(match[1])
+            self._note_success()
             return self.reply(200, page, "text/html") if page else self.reply(404, "No index has this project.")
-        if match := re.fullmatch(r"/file/(\w+)/([^/]+)", self.path):
-            response = self.server.python_file(match[1], match[2])
-        elif match := re.fullmatch(r"/debian(-\w+|)/((?:dists|pool)/[\w.+~%:/-]+)", self.path):
-            response = self.server.debian_file(match[1], match[2])
+        response = None
+        with self._waiting():
+            if match := re.fullmatch(r"/file/(\w+)/([^/]+)", self.path):
+                response = self.server.python_file(match[1], match[2])
+            elif match := re.fullmatch(r"/debian(-\w+|)/((?:dists|pool)/[\w.+~%:/-]+)", self.path):
+                response = self.server.debian_file(match[1], match[2])
         if response is None:
             return self.reply(403, "Only the package indexes can be reached from this sandbox.")
         with response:
             return self._pass_on(response)
 
     def _pass_on(self, response: "requests.Response") -> None:
-        import requests
-
         self.send_response(response.status_code)
         self.send_header("Content-Type", "application/octet-stream")
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
-        try:
-            for chunk in response.iter_content(1 << 18):
-                self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
-        except requests.RequestException:
-            self.server.note(self.path, NetworkOutage(f"a download from {urlsplit(response.url).hostname} broke off"))
+        rest = pieces(response)
+        while True:
+            try:
+                with self._waiting():
+                    piece = next(rest, b"")
+            except NetworkOutage:
+                self.close_connection = True
+                return
+            if not piece:
+                self._note_success()
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(piece), piece))
+            if not piece:
+                return
+
+    def _waiting(self) -> AbstractContextManager[None]:
+        return self.server.failures.waiting(self.path, f"the request for {self.path.rstrip('/').rpartition('/')[2]}")
+
+    def _note_success(self) -> None:
+        """Unless the client has given up, which a write would not show."""
+        watch = select.poll()
+        watch.register(self.connection, getattr(select, "POLLRDHUP", select.POLLHUP))
+        if watch.poll(0):
             self.close_connection = True
         else:
-            self.server.note(self.path, None)
-            self.wfile.write(b"0\r\n\r\n")
+            self.server.failures.succeeded(self.path)

@@ -99,6 +99,8 @@ class Sandbox:
         """The digest of each image that it runs."""
         self.faults: list[Outage] = []
         """Outages met on the host while serving the sandbox, which its programs may have swallowed."""
+        self.check_network: Callable[[], None] = lambda: None
+        """Raises the outage of a package index that was not made good."""
         self.out_of_memory_kills = 0
         """As of the last command or check, with those of its companion."""
         self.memory_events: Callable[[], bytes] = bytes
@@ -202,6 +204,7 @@ class Sandbox:
         if self.faults:
             raise self.faults[0]
         self.ping()
+        self.check_network()
         self.count_memory_kills()
 
     def count_memory_kills(self) -> int:

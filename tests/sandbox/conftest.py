@@ -1,5 +1,6 @@
 import pytest
 
+from tac_plugin.network.indexes import host_pip
 from tac_plugin.sandbox.docker import DockerSandboxes
 from tac_plugin.sandbox.spec import Limits, SandboxSpec
 
@@ -12,6 +13,18 @@ def containers(engine):
 @pytest.fixture(params=["local", pytest.param("docker", marks=pytest.mark.docker)])
 def provider(request):
     return request.getfixturevalue({"local": "sandboxes", "docker": "containers"}[request.param])
+
+
+@pytest.fixture
+def use_index(monkeypatch):
+    def use(url, extra=""):
+        monkeypatch.setenv("PIP_CONFIG_FILE", "/dev/null")
+        monkeypatch.setenv("PIP_EXTRA_INDEX_URL", extra)
+        monkeypatch.setenv("PIP_INDEX_URL", url)
+        host_pip.cache_clear()
+
+    yield use
+    host_pip.cache_clear()
 
 
 @pytest.fixture

@@ -1,43 +1,16 @@
 import base64
-import io
-import socket
-import zipfile
 from functools import partial
 
 import pytest
 
 from tac_plugin.errors import NetworkOutage
 from tac_plugin.network import modes
-from tac_plugin.network.indexes import debian_mirrors, host_pip, mirrors_in_sources
+from tac_plugin.network.indexes import debian_mirrors, mirrors_in_sources
 from tac_plugin.network.proxy import Egress, is_public
-from tac_plugin.network.relay import Failures
 from tac_plugin.sandbox.spec import SandboxSpec
 
 from ..support.web import web_server
-
-WHEEL = "tiny_tool-1.0-py3-none-any.whl"
-
-
-def wheel():
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("tiny_tool.py", "print('installed')")
-        archive.writestr("tiny_tool-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny-tool\nVersion: 1.0\n")
-        archive.writestr("tiny_tool-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
-        archive.writestr("tiny_tool-1.0.dist-info/RECORD", "")
-    return content.getvalue()
-
-
-@pytest.fixture
-def use_index(monkeypatch):
-    def use(url):
-        monkeypatch.setenv("PIP_CONFIG_FILE", "/dev/null")
-        monkeypatch.delenv("PIP_EXTRA_INDEX_URL", raising=False)
-        monkeypatch.setenv("PIP_INDEX_URL", url)
-        host_pip.cache_clear()
-
-    yield use
-    host_pip.cache_clear()
+from .indexes import WHEEL, wheel
 
 
 def test_pip_installs_from_an_index_with_a_login_and_a_second_host(provider, use_index):
@@ -99,20 +72,6 @@ def test_the_open_network_carries_requests_and_tunnels_to_an_allowed_address(pro
     ):
         assert through_proxy(box, f"-d body '{server.url}/a?b'") == "/a?bbody"
         assert through_proxy(box, f"--proxytunnel {server.url}/tunnel") == "/tunnel"
-
-
-def test_an_index_that_the_proxy_cannot_reach_is_an_outage_until_it_can(monkeypatch):
-    monkeypatch.setattr("tac_plugin.network.proxy.index_hosts", lambda: {"localhost"})
-    egress = Egress(lambda address: address == "127.0.0.1", Failures(faults := []))
-    with socket.socket() as index:
-        index.bind(("127.0.0.1", 0))
-        for host, count in ("127.0.0.1", 0), ("localhost", 1):
-            with pytest.raises(ConnectionRefusedError):
-                egress.connect(host, index.getsockname()[1])
-            assert len(faults) == count
-        index.listen()
-        egress.connect("localhost", index.getsockname()[1]).close()
-    assert faults == []
 
 
 @pytest.mark.parametrize("name", ["the-agent-company.com", "WWW.The-Agent-Company.com."])

@@ -1,0 +1,69 @@
+"""The account of a sandbox's requests that a package index failed, or kept waiting."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tac_plugin.errors import NetworkOutage
+
+STALL_SECONDS = 15
+"""pip's usual timeout. A client that leaves an index which answers sooner was merely impatient."""
+
+
+class Failures:
+    """pip and apt retry, so a failure counts only until the same request succeeds."""
+
+    def __init__(self) -> None:
+        self._failed: dict[str, NetworkOutage] = {}
+        self._succeeded: dict[str, float] = {}
+        self._waits: list[tuple[str, str, float]] = []
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def waiting(self, request: str, what: str) -> Iterator[None]:
+        """Around each wait for an index. It has failed if it raises NetworkOutage or takes too long."""
+        wait = (request, what, time.monotonic())
+        with self._changed:
+            self._waits.append(wait)
+        outage = None
+        try:
+            yield
+        except NetworkOutage as error:
+            outage = error
+            raise
+        finally:
+            with self._changed:
+                self._waits.remove(wait)
+                self._judge(*wait, outage)
+                self._changed.notify_all()
+
+    def succeeded(self, request: str) -> None:
+        """The client has its whole answer."""
+        with self._changed:
+            self._succeeded[request] = time.monotonic()
+            self._failed.pop(request, None)
+            self._changed.notify_all()
+
+    def check(self) -> None:
+        """Raises a failure that was not made good. A wait that outlasted its client is first seen to its end."""
+        with self._changed:
+            for wait in list(self._waits):
+                request, _, began = wait
+                while wait in self._waits and not self._made_good(request, began):
+                    if (left := began + STALL_SECONDS - time.monotonic()) <= 0:
+                        self._judge(*wait, None)
+                        break
+                    self._changed.wait(left)
+            for outage in self._failed.values():
+                raise outage
+
+    def _judge(self, request: str, what: str, began: float, outage: NetworkOutage | None) -> None:
+        if not outage and (seconds := time.monotonic() - began) >= STALL_SECONDS:
+            outage = NetworkOutage(f"the package index kept {what} waiting for {seconds:.0f} s")
+        if outage and not self._made_good(request, began):
+            self._failed[request] = outage
+
+    def _made_good(self, request: str, began: float) -> bool:
+        """A retry can succeed while the first try still hangs."""
+        return self._succeeded.get(request, began) > began
