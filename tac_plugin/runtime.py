@@ -1,8 +1,6 @@
 """What all the cases of one process share."""
 
 import copy
-import tempfile
-import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,12 +10,12 @@ from pydantic import BaseModel
 
 from tac_plugin.agents.base import Agent
 from tac_plugin.gateway.client import Gateway
+from tac_plugin.private_folder import hold
 from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
 from tac_plugin.settings import Settings
 from tac_plugin.stacks.base import Stack
 
 CONVERSION_SECONDS = 120
-LONGEST_TEMPORARY_PATH = 50  # a socket's whole path must fit in 108 bytes
 
 
 class RunPlace(BaseModel):
@@ -28,12 +26,6 @@ class RunPlace(BaseModel):
     owner_pid: int
     hosts: int = 1
     """Machines with workers. Each has a gateway, with an equal share of the run's connections and dollars."""
-
-
-def new_private_folder() -> Path:
-    """A name only: a pytest run that holds no case makes nothing."""
-    parent = tempfile.gettempdir()
-    return Path(parent if len(parent) <= LONGEST_TEMPORARY_PATH else "/tmp", f"tac-{uuid.uuid4().hex[:16]}")
 
 
 @dataclass
@@ -53,8 +45,7 @@ class Runtime:
 
     @cached_property
     def private_folder(self) -> Path:
-        self.place.private_folder.mkdir(mode=0o700, exist_ok=True)
-        return self.place.private_folder
+        return hold(self.place.private_folder, self.place.owner_pid)
 
     @cached_property
     def gateway(self) -> Gateway:

@@ -12,6 +12,7 @@ collect_ignore = [] if os.environ.get("TAC_LIVE_URL") else ["test_live_model.py"
 
 # A shell's background job ignores Ctrl-C, and so would the runs that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the same under nohup
 
 
 @pytest.fixture(scope="session")

@@ -103,7 +103,7 @@ def _parser() -> argparse.ArgumentParser:
     read.add_argument("folder", metavar="DIR")
     read.add_argument("--out", required=True, metavar="RUN", help="a new folder for the run")
 
-    command("clean", "clean:clean", "remove the containers, networks and volumes that a killed run left")
+    command("clean", "clean:clean", "remove the folders, containers, networks and volumes that killed runs left")
     data = commands.add_parser("data", help="data for the suites").add_subparsers(required=True)
     pull = data.add_parser("pull", help="copy the company's files out of the ownCloud image, for --tac-source-data")
     pull.set_defaults(function="tac_plugin.cli.data:pull")

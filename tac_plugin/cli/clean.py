@@ -1,20 +1,22 @@
-"""`tac-eval clean`: removing what killed runs left in the Docker engine."""
+"""`tac-eval clean`: removing what killed runs left on this machine and in the Docker engine."""
 
-import os
 import re
+import shutil
 import socket
 import sys
-from contextlib import suppress
-from pathlib import Path
 
 from tac_plugin.engine import OWNER_LABEL, require_engine
 from tac_plugin.errors import EngineOutage
+from tac_plugin.private_folder import has_ended, remove_abandoned
+from tac_plugin.sandbox.leftovers import remove_leftovers
 from tac_plugin.stacks.compose.removal import owners, remove_labelled
 
 
 def clean() -> int:
-    require_engine()
-    status, abandoned = 0, sorted(filter(_is_dead, owners()))
+    remove_leftovers()
+    for folder in (folders := remove_abandoned()):
+        print(f"Removed {folder}")
+    status, abandoned = 0, _dead_owners()
     for owner in abandoned:
         try:
             removed = remove_labelled(f"{OWNER_LABEL}={owner}")
@@ -24,21 +26,19 @@ def clean() -> int:
         else:
             counts = ", ".join(f"{count} {kind}{'s' * (count != 1)}" for kind, count in removed.items())
             print(f"Removed what {owner} left: {counts}")
-    if not abandoned:
+    if not (folders or abandoned):
         print("Nothing to remove.")
     return status
 
 
+def _dead_owners() -> list[str]:
+    if not shutil.which("docker"):
+        return []
+    require_engine()
+    return sorted(filter(_is_dead, owners()))
+
+
 def _is_dead(owner: str) -> bool:
     """Nothing can be known about a process of another host."""
-    if not (match := re.fullmatch(rf"{re.escape(socket.gethostname())}/([1-9][0-9]{{0,8}})", owner)):
-        return False
-    try:
-        os.kill(int(match[1]), 0)
-    except ProcessLookupError:
-        return True
-    except PermissionError:
-        pass
-    with suppress(OSError):  # where nothing reaps orphans, as in some containers, a dead process keeps its id
-        return Path("/proc", match[1], "stat").read_bytes().rpartition(b") ")[2].startswith(b"Z")
-    return False
+    match = re.fullmatch(rf"{re.escape(socket.gethostname())}/([1-9][0-9]{{0,8}})", owner)
+    return bool(match and has_ended(int(match[1])))

@@ -8,19 +8,20 @@ from pathlib import Path
 
 from tac_plugin.services.hosting import EMBEDDED, HostedService, company_snapshot
 
-ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM}
-
 
 def serve(as_json: bool, seed: int) -> int:
+    endings = {signal.SIGINT, signal.SIGTERM}
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        endings.add(signal.SIGHUP)
     # Blocked before any thread starts, so that they reach only the wait below.
-    signal.pthread_sigmask(signal.SIG_BLOCK, ENDING_SIGNALS)
+    signal.pthread_sigmask(signal.SIG_BLOCK, endings)
     with tempfile.TemporaryDirectory() as sockets:
         starts = {name: company_snapshot(name, seed, Path(sockets)) for name in EMBEDDED}
     with ExitStack() as running:
         hosted = [running.enter_context(closing(HostedService(name, None, start))) for name, start in starts.items()]
         urls = {each.name: each.server.url for each in hosted}
         print(json.dumps(urls) if as_json else "".join(map(_described, hosted)) + "Ctrl-C stops them.", flush=True)
-        signal.sigwait(ENDING_SIGNALS)
+        signal.sigwait(endings)
     return 0
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from tac_plugin.doctor.choice import Choice
 from tac_plugin.errors import ModelOutage, Refusal
 from tac_plugin.gateway.client import ContentRefused, ContextFull, Gateway
+from tac_plugin.private_folder import hold, new_private_folder
 from tac_plugin.roles import MODEL_OPTIONS, ROLE_WORDS
-from tac_plugin.runtime import new_private_folder
 from tac_plugin.usage import Role
 
 CALL_SECONDS = 60
@@ -27,7 +27,7 @@ def model_checks(choice: Choice) -> Iterator[tuple[str, Callable[[], str]]]:
     if not config.models:
         yield "models", lambda: f"the {choice.settings.agent} agent runs without one"
         return
-    (folder := new_private_folder()).mkdir(mode=0o700)
+    folder = hold(new_private_folder(), os.getpid())
     impatient = config.model_copy(update={"retries": 1, "timeout": min(config.timeout, CALL_SECONDS)})
     gateway = Gateway(folder, os.getpid(), impatient)
     try:

@@ -14,15 +14,15 @@ from pathlib import Path
 from filelock import FileLock
 
 from tac_plugin.engine import OWNER_LABEL, owner
-from tac_plugin.errors import EngineOutage, Refusal
+from tac_plugin.errors import EngineOutage
 from tac_plugin.gateway import launcher
+from tac_plugin.private_folder import lock
 from tac_plugin.sandbox.leftovers import remove_leftovers
 
 
 def join(folder: Path) -> int:
     """For the rest of this process's life. Returns the keeper's process id."""
-    while not _hold(folder):
-        pass
+    lock(folder)
     with FileLock(folder / "keeper.lock"):
         if not (mark := folder / "keeper.pid").exists():
             command = [sys.executable, "-P", "-m", __name__, str(folder)]
@@ -36,19 +36,6 @@ def join(folder: Path) -> int:
 def note_containers(folder: Path) -> None:
     """This process may start some that do not end with it."""
     (folder / f"containers-{os.getpid()}").write_text(owner())
-
-
-def _hold(folder: Path) -> bool:
-    """False if the keeper of workers that have ended was just removing the folder."""
-    folder.mkdir(mode=0o700, exist_ok=True)
-    with suppress(FileNotFoundError):
-        descriptor = os.open(folder, os.O_RDONLY | os.O_NOFOLLOW)
-        if os.fstat(descriptor).st_uid != os.geteuid():
-            raise Refusal(f"{folder} belongs to another user.")
-        fcntl.flock(descriptor, fcntl.LOCK_SH)
-        if os.path.samestat(os.fstat(descriptor), folder.stat()):
-            return True
-    return False
 
 
 def _keep(folder: Path) -> None:

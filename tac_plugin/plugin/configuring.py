@@ -20,11 +20,12 @@ from tac_plugin.errors import Refusal
 from tac_plugin.gateway.config import CONNECTIONS, GatewayConfig, ModelConfig
 from tac_plugin.official.source import Source
 from tac_plugin.plugin.options import NUMERIC_SETTINGS, REGRADING_OPTIONS
+from tac_plugin.private_folder import new_private_folder
 from tac_plugin.ranges import AMOUNT_OR_ZERO, FINITE
 from tac_plugin.roles import ROLE_WORDS
 from tac_plugin.runs.records import RunRecord
 from tac_plugin.runs.store import load_record, new_run_folder
-from tac_plugin.runtime import RunPlace, Runtime, new_private_folder
+from tac_plugin.runtime import RunPlace, Runtime
 from tac_plugin.sandbox.spec import Limits
 from tac_plugin.settings import SUITE_DEFAULTS, Settings
 from tac_plugin.usage import Role

@@ -160,7 +160,7 @@ class Fleet:
         patience = f"-oConnectTimeout={ceil(self._timeout / 3)} -oServerAliveInterval={ceil(self._timeout / 4)}"
         spec.ssh = f"{host} {patience} -oServerAliveCountMax=3 -oBatchMode=yes"
         # ssh inherits this, and so outlives a Ctrl-C for long enough to bring the last evidence home.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
         try:
             return connect(spec)
         except (execnet.HostNotFound, execnet.RemoteError, EOFError, OSError):

@@ -17,8 +17,9 @@ from tac_plugin.plugin.declaring import DECLARATION
 from tac_plugin.plugin.graders import grader_digests
 from tac_plugin.plugin.planning import COMPLAINT, record_of
 from tac_plugin.plugin.selecting import cases_of
+from tac_plugin.private_folder import new_private_folder
 from tac_plugin.runs.records import Case
-from tac_plugin.runtime import RunPlace, new_private_folder
+from tac_plugin.runtime import RunPlace
 
 COPY_SECONDS = 5.0
 COPY_SHARE = 0.1

@@ -1,4 +1,4 @@
-"""SIGTERM, the containers of workers that died, and the number of workers that Compose stacks allow.
+"""Ending on a signal, the containers of workers that died, and the number of workers that Compose stacks allow.
 
 xdist asks for that number before the rest of the plugin may be loaded, so this module imports it late.
 """
@@ -6,7 +6,6 @@ xdist asks for that number before the rest of the plugin may be loaded, so this 
 import os
 import signal
 import sys
-import threading
 import warnings
 from collections.abc import Generator
 from contextlib import suppress
@@ -17,6 +16,7 @@ from typing import Any
 import pytest
 
 from tac_plugin.errors import EngineOutage, Refusal
+from tac_plugin.plugin.signals import ignore_signals, interrupt_on_signals
 
 WORKER_PIDS = pytest.StashKey[dict[str, int]]()
 
@@ -56,23 +56,12 @@ def _official_tasks(config: pytest.Config) -> list[str]:
 def pytest_sessionstart(session: pytest.Session) -> None:
     from tac_plugin.plugin.configuring import RUNTIME
 
-    config, pid = session.config, os.getpid()
-    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
-        return
+    config = session.config
 
-    def interrupt(*_: object) -> None:
-        # Only a run of cases has a private folder or hosts. Ordinary tests, and their forks, end as they would.
-        runs_cases = config.stash[RUNTIME].place.private_folder.exists() or config.pluginmanager.has_plugin("tac-fleet")
-        if os.getpid() != pid or not runs_cases:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            signal.raise_signal(signal.SIGTERM)
-            return
-        # A worker may be told twice, by the controller and with its process group, and must still clean up.
-        signal.signal(signal.SIGTERM, lambda *_: None)
-        raise KeyboardInterrupt("SIGTERM")
+    def runs_cases() -> bool:
+        return config.stash[RUNTIME].place.private_folder.exists() or config.pluginmanager.has_plugin("tac-fleet")
 
-    signal.signal(signal.SIGTERM, interrupt)
-    config.add_cleanup(_restore_sigterm)
+    interrupt_on_signals(config, runs_cases)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -81,16 +70,11 @@ def pytest_runtestloop(session: pytest.Session) -> Generator[None, object, objec
     try:
         return (yield)
     except KeyboardInterrupt:
-        if signal.getsignal(signal.SIGTERM) != signal.SIG_DFL and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, lambda *_: None)
+        ignore_signals(session.config)
         for worker in session.config.stash.get(WORKER_PIDS, {}).values():
             with suppress(ProcessLookupError):
                 os.kill(worker, signal.SIGTERM)
         raise
-
-
-def _restore_sigterm() -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -77,6 +77,7 @@ def test_clean_removes_what_a_killed_run_left_and_nothing_else(tmp_path, host, i
     assert len(host.listed("ps", "--all", "--quiet")) == len(host.listed("volume", "ls", "--quiet")) == 2
 
 
-def test_sigterm_ends_ordinary_tests_as_it_would_without_the_plugin(tmp_path):
-    test = "import signal\ndef test_ordinary():\n    signal.raise_signal(signal.SIGTERM)\n"
-    assert Project(tmp_path, {"test_ordinary.py": test}).pytest().status == -signal.SIGTERM
+@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGHUP], ids=lambda sent: sent.name)
+def test_a_signal_ends_ordinary_tests_as_it_would_without_the_plugin(tmp_path, sent):
+    test = f"import signal\ndef test_ordinary():\n    signal.raise_signal(signal.{sent.name})\n"
+    assert Project(tmp_path, {"test_ordinary.py": test}).pytest().status == -sent

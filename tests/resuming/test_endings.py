@@ -36,6 +36,7 @@ class Sleeper:
         (signal.SIGINT, 0, False),
         (signal.SIGINT, 1, True),
         (signal.SIGTERM, 1, False),
+        (signal.SIGHUP, 1, True),
         (signal.SIGKILL, 0, False),
         (signal.SIGKILL, 1, False),
     ],

@@ -16,7 +16,7 @@ from tac_plugin.errors import Outage
 from tac_plugin.gateway.client import Gateway
 from tac_plugin.gateway.config import GatewayConfig
 from tac_plugin.gateway.protocol import Unanswered
-from tac_plugin.runtime import new_private_folder
+from tac_plugin.private_folder import hold, new_private_folder
 from tac_plugin.surrogates import encodable
 
 
@@ -35,7 +35,7 @@ class Tournament:
         self._fatal: Outage | None = None
 
     def play(self, pairings: Sequence[Pairing], converter: Converter) -> None:
-        self._private_folder.mkdir(mode=0o700)
+        hold(self._private_folder, os.getpid())
         with ExitStack() as stack:
             stack.callback(shutil.rmtree, self._private_folder, ignore_errors=True)
             pool = stack.enter_context(ThreadPoolExecutor(self._settings.concurrency))
