@@ -4,7 +4,7 @@ on: workflow_dispatch
 permissions:
   contents: read
 env:
-  MODEL: openai/gpt-5-nano
+  MODEL: openai/gpt-6-luna
   FLOOR: 30%
 
 jobs:

@@ -26,7 +26,7 @@ spec:
             - name: RUN
               value: /runs/first
             - name: MODEL
-              value: openai/gpt-5-nano
+              value: openai/gpt-6-luna
             - name: OPENAI_API_KEY
               valueFrom:
                 secretKeyRef:

@@ -20,7 +20,7 @@ class ModelConfig(BaseModel):
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
     name: str
-    """As litellm spells it, such as `openai/gpt-5-nano`."""
+    """As litellm spells it: `provider/model`."""
     base_url: str | None = None
     api_key_env: str | None = None
     """The variable that holds the key. Without it litellm's usual variable applies, also with `base_url`."""
