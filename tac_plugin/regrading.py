@@ -152,6 +152,8 @@ class Regrading(Trial):
         if on_host or self.submission.conditions.network == "open":
             if memory.connection:
                 raise EvidenceLacking(f"{NOT_SAVED}: its `{memory.connection}` holds an open file or connection")
+            if then and then.grader == self.grader and then.variables != now.variables:
+                raise EvidenceLacking(f"{NOT_SAVED}: its fixtures no longer give the values that they gave at first")
             self._watch_host_reads()
 
     def _watch_host_reads(self) -> None:

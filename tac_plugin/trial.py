@@ -197,7 +197,7 @@ class Trial:
             files=digests_in(self.folder / "workspace"),
             left_out={encodable(name): encodable(reason) for name, reason in left_out.items()},
             conditions=self._conditions(),
-            case_state=self.world.tracker.state,
+            case_state=self.world.tracker.state.model_copy(update={"grader": self.grader}),
         )
         save(self.folder / SUBMISSION, submission)
         return left_out

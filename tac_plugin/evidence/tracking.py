@@ -39,8 +39,7 @@ class StateTracker:
         if not self._arranging:
             return
         self._arranging = False
-        if self.state.sandbox_replies:
-            self.state.variables = memory.digest()
+        self.state.variables = memory.digest()
         if function := running_in_background():
             self._note(f"its `{function}` runs in a thread while the agent works")
         if name := memory.clock_reading(since=time.monotonic() - self._began):

@@ -29,10 +29,12 @@ class CaseState(BaseModel):
 
     unsaved: str | None = None
     """Why its grader may depend on more than was saved."""
+    grader: str = ""
+    variables: str = ""
+    """Digests of its code, and of the values that its body held when the agent began."""
     sandbox_requests: str | None = None
     sandbox_replies: str | None = None
-    variables: str | None = None
-    """Digests, where the case arranges the sandbox directly: what it asked, what it got, and what it then held."""
+    """Digests, where it arranges the sandbox directly."""
 
 
 class Submission(BaseModel):

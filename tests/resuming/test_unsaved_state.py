@@ -1,11 +1,12 @@
 """A grade is replaced or repeated only where all that the agent can have changed was saved."""
 
 import json
+import socket
 
 import pytest
 
 from tests.resuming.support import Faulty, verdicts
-from tests.support.project import CONFTEST, OBEDIENT, Project
+from tests.support.project import CONFTEST, OBEDIENT, SOLVE, Project, answer_case
 
 pytestmark = pytest.mark.usefixtures("sandboxes")
 
@@ -231,6 +232,42 @@ def test_state_that_an_agent_on_the_host_reaches_keeps_the_grade_and_a_pure_case
     forget_case_state(first)
     unknown = dict.fromkeys(("fixture", "global_list", "global_number", "database"), "did not record whether")
     assert_kept(project.regrade(first), reasons | unknown)
+
+
+def test_on_the_open_network_a_grader_that_looks_beyond_the_saved_work_keeps_its_grade(tmp_path):
+    source = """
+import pathlib, socket, subprocess, pytest
+
+pytestmark = pytest.mark.tac(points=1)
+
+@pytest.fixture
+def stock():
+    return pathlib.Path("stock.txt").read_text()
+
+def test_baseline(agent, checkpoint, stock):
+    work = agent.run("echo -n 7 > sold.txt")
+    with checkpoint("all was sold"):
+        assert work.text("sold.txt") == stock
+
+def test_server(agent, checkpoint):
+    agent.run("true")
+    with checkpoint("it answers"), socket.socket() as connection:
+        assert connection.connect_ex(("127.0.0.1", PORT)) == 0
+
+def test_program(agent, checkpoint):
+    agent.run("true")
+    with checkpoint("it is in stock"):
+        assert subprocess.call(["grep", "-q", "7", "stock.txt"]) == 0
+"""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        cases = source.replace("PORT", str(server.getsockname()[1])) + answer_case("pure", SOLVE)
+        project = Project(tmp_path, {"test_cases.py": cases, "stock.txt": "7"})
+        first = project.pytest(*OBEDIENT, "--tac-network=open")
+        project.write({"stock.txt": "0"})
+        second = project.regrade(first)
+    reasons = {"baseline": "no longer give the values", "server": "calls a server", "program": "runs a program"}
+    assert_kept(second, reasons)
+    assert (second.points("pure"), len(second["pure"].earlier)) == (1, 1)
 
 
 def test_a_retry_and_a_resume_have_the_agent_work_again(tmp_path):
