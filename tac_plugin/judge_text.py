@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 # Self-hosted servers read these as the end of a message, wherever they stand.
-_TEMPLATE_TOKEN = re.compile(r"<(?=[|\uff5c]|/?s>|(?:start|end)_of_turn>)|\[(?=/?INST\])")
+_TEMPLATE_TOKEN = re.compile(r"<(?=[|\uff5c]|/?s>|/?(?:seed:)?think>|(?:start|end)_of_turn>)|\[(?=/?(?:INST|THINK)\])")
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 

@@ -159,7 +159,7 @@ class Trial:
         sessions = self.world.close_sessions()
         costs = {
             "usage": {role: status.usage for role, status in sessions.items()},
-            "models": {role: {"settings": each.settings, "prices": each.prices} for role, each in sessions.items()},
+            "models": {role: each.for_result() for role, each in sessions.items()},
         }
         try:
             if error and shutil.disk_usage(self.runtime.place.folder).free < NEARLY_NO_SPACE:

@@ -47,7 +47,7 @@ class OpenClawAgent(Agent):
         ensure_openclaw(sandbox, assignment.progress)
         config = configuration(
             OpenClawSettings.model_validate(settings.harness_settings),
-            url=gateway_env(assignment)["OPENAI_BASE_URL"],
+            url=gateway_env(assignment, adapted=True)["OPENAI_BASE_URL"],
             token=assignment.model.token,
             workspace=sandbox.spec.workdir,
             vision=settings.vision,

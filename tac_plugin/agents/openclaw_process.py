@@ -45,7 +45,7 @@ class OpenClaw:
             # Left alone, OpenClaw would go on for minutes retrying what the gateway has given up on.
             try:
                 watch()
-                self._session.check()
+                self._session.check(only_final=True)
                 return 0 if self._session.status().limit_met else min(clock.remaining(), WATCH_SECONDS)
             except Outage as outage:
                 outages.append(outage)
@@ -58,6 +58,7 @@ class OpenClaw:
             log.write(result.output)
         if outages:
             raise outages[0]
+        self._session.settle()
         self._session.check()
         return self._ending(result)
 
@@ -74,7 +75,7 @@ class OpenClaw:
         match calls[-1] if calls else None, report:
             case ({"error": {"kind": "ContentRefused" | "UnreadableImage", "message": message}}, _):
                 raise ContentRefused(message)
-            case ({"error": {"kind": "ContextFull", "message": message}}, _):
+            case ({"error": {"kind": "ContextFull" | "TooManyImages", "message": message}}, _):
                 raise _overflow(message, status.usage.turns)
             case (_, {"meta": {"error": {"kind": kind, "message": message}}}) if kind in OVERFLOWS:
                 raise _overflow(message, status.usage.turns)

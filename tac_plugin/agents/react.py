@@ -1,20 +1,17 @@
 """The default agent: ask the model, run the tools that it calls, and repeat until it submits."""
 
-import re
-from typing import Any
-
 from pydantic import ValidationError
 
 from tac_plugin.agents.base import Agent, Assignment, Interface, Stop
 from tac_plugin.agents.briefing import describe_services
 from tac_plugin.agents.browser import BROWSER_TOOLS, Browser
-from tac_plugin.agents.conversation import Conversation
+from tac_plugin.agents.conversation import Conversation, Picture, actions_of
 from tac_plugin.agents.tools import Bash, Desk, Python, Submit, Tool, ViewImage
 from tac_plugin.agents.trajectory import Action, Observation
 from tac_plugin.clock import OutOfTime
 from tac_plugin.errors import ModelOutage
-from tac_plugin.gateway.chat_request import json_object
-from tac_plugin.gateway.client import ContentRefused, ContextFull, Reply
+from tac_plugin.gateway.client import ContextFull, Reply
+from tac_plugin.gateway.protocol import RequestRefused
 
 SYSTEM = """\
 You are an employee of a small software company, and have been given a task. Do it with your tools, then call `submit`.
@@ -40,7 +37,10 @@ class ReactAgent(Agent):
         system = assignment.system_prompt or own
         if assignment.services:
             system += f"\n{describe_services(assignment)}\nYour browser is signed in to them."
-        self._conversation = Conversation(system)
+        assert assignment.model
+        self._conversation = Conversation(
+            assignment.model, system, self._definitions, on_shortened=self._note_shortening
+        )
         assignment.trajectory.declare_tools(self._definitions)
         assignment.trajectory.tell("system", system)
 
@@ -49,16 +49,17 @@ class ReactAgent(Agent):
         idle_replies = 0
         while idle_replies < IDLE_REPLIES_ALLOWED:
             reply = self._ask()
-            actions = [_parse(call) for call in reply.message.get("tool_calls") or []]
+            actions = actions_of(reply)
             self.assignment.trajectory.act(reply.text, actions, reply.usage, reply.message.get("reasoning_content"))
             steps = [(action, self._perform(action)) for action in actions]
-            self._conversation.add_turn(reply.message, steps)
+            pictures = [Picture(seen.image) for _, seen in steps if seen.image]
+            self._conversation.add_turn(reply, [seen.shown for _, seen in steps], pictures)
             for action, observation in steps:
                 if observation is Submit.ACCEPTED:
                     return Stop("submitted", Submit.model_validate(action.arguments).answer)
-            idle_replies = 0 if actions else idle_replies + 1
+            idle_replies = 0 if actions or reply.correction else idle_replies + 1
             if not actions:
-                self._tell(NUDGE)
+                self._tell(reply.correction or NUDGE)
         return Stop("no_action", reply.text)
 
     def close(self) -> None:
@@ -69,19 +70,19 @@ class ReactAgent(Agent):
         self.assignment.trajectory.tell("user", message)
 
     def _ask(self) -> Reply:
-        assert self.assignment.model
-        while True:
-            self._check_time()
-            try:
-                # The agent's time never cuts a call short, or an endpoint that hangs would pass for a slow agent.
-                return self.assignment.model.complete(self._conversation.messages(), tools=self._definitions)
-            except ContextFull as full:
-                if not self._conversation.shrink():
-                    self._blame_settings(full)
-                    raise
-            except ContentRefused:
-                if not self._conversation.drop_images():
-                    raise
+        try:
+            # The agent's time never cuts a call short, or an endpoint that hangs would pass for a slow agent.
+            return self._conversation.ask(self._check_time)
+        except ContextFull as full:
+            self._blame_settings(full)
+            raise
+        except RequestRefused as refusal:
+            if self._conversation.pictures:
+                raise ModelOutage(f"{refusal} (if the model takes no pictures, give --tac-no-vision)") from None
+            raise
+
+    def _note_shortening(self, reason: str) -> None:
+        self.assignment.trajectory.tell("system", f"The history was shortened after this refusal: {reason}")
 
     def _blame_settings(self, full: ContextFull) -> None:
         """Endpoints count the room reserved for the reply, so too much of it fails every case alike."""
@@ -111,12 +112,3 @@ class ReactAgent(Agent):
     def _check_time(self) -> None:
         if self.assignment.clock.is_up():
             raise OutOfTime("the agent's time is up")
-
-
-def _parse(call: dict[str, Any]) -> Action:
-    name = re.sub(r"[^A-Za-z0-9_-]", "_", call["function"].get("name") or "unnamed")[:64]
-    written = call["function"].get("arguments") or "{}"
-    identity = {"id": call["id"]} if call.get("id") else {}
-    if (arguments := json_object(written)) is None:
-        return Action(name, {}, unparsed=written, **identity)
-    return Action(name, arguments, **identity)

@@ -106,7 +106,7 @@ class StirrupAgent(Agent):
     def _orders(self) -> Json:
         job = self.assignment
         own = StirrupSettings.read(job.settings.harness_settings)
-        gateway = gateway_env(replace(job, sandbox=self._room))
+        gateway = gateway_env(replace(job, sandbox=self._room), adapted=True)
         return {
             "client": {
                 "model": gateway["TAC_MODEL"],

@@ -86,26 +86,19 @@ class CaseSandbox(CodeExecToolProvider):
 
 
 class Client(ChatCompletionsClient):
-    """Asks the host before each call, and returns the signed reasoning that Stirrup's client would drop."""
+    """Asks the host before each call."""
 
     def __init__(self, **options: object) -> None:
         # The gateway retries, and bounds each attempt.
         super().__init__(**options, timeout=None, max_retries=0)
         self.calls = 0
-        self._reasoning: dict[tuple[str, str], Json] = {}
         completions = self._client.chat.completions
         self._create, completions.create = completions.create, self._complete
 
     async def _complete(self, **request: Any) -> Any:
-        for message in request["messages"]:
-            for call in message.get("tool_calls", [])[:1]:
-                message |= self._reasoning.get((call["id"], call["function"]["arguments"]), {})
         ask("turn")
         response = await self._create(**request)
         self.calls += 1
-        reply = response.choices[0].message
-        for call in (reply.tool_calls or [])[:1]:
-            self._reasoning[call.id, call.function.arguments] = reply.model_extra or {}
         return response
 
 

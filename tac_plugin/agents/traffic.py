@@ -10,6 +10,7 @@ from tac_plugin.agents.base import Assignment
 from tac_plugin.agents.retelling import Retelling
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.client import ModelSession
+from tac_plugin.gateway.protocol import ADAPTED
 from tac_plugin.sandbox.handle import Sandbox
 
 GATEWAY_PORT = 18080
@@ -20,14 +21,17 @@ _forwarded: WeakSet[Sandbox] = WeakSet()
 _retellings: WeakKeyDictionary[ModelSession, Retelling] = WeakKeyDictionary()
 
 
-def gateway_env(assignment: Assignment) -> dict[str, str]:
-    """Forwards the gateway into the case's sandbox, and returns the variables that clients read, if any."""
+def gateway_env(assignment: Assignment, *, adapted: bool = False) -> dict[str, str]:
+    """Forwards the gateway into the case's sandbox, and returns the variables that clients read, if any.
+
+    `adapted` is for a client that is not told which provider it calls, and leaves it to the gateway to suit that.
+    """
     if not (model := assignment.model):
         return {}
     if assignment.sandbox not in _forwarded:
         assignment.sandbox.forward(GATEWAY_PORT, assignment.gateway.connect)
         _forwarded.add(assignment.sandbox)
-    url = f"http://127.0.0.1:{GATEWAY_PORT}"
+    url = f"http://127.0.0.1:{GATEWAY_PORT}{ADAPTED * adapted}"
     return {
         "TAC_MODEL": model.model,
         "OPENAI_BASE_URL": f"{url}/v1",
@@ -62,6 +66,7 @@ def recording_traffic(assignment: Assignment) -> Iterator[Retelling]:
         following = pool.submit(follow)
         try:
             yield retelling
+            model.settle()
         finally:
             ended.set()
             following.result()

@@ -1,5 +1,6 @@
 """What a colleague says: by rule, or through a model."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Protocol
@@ -7,13 +8,14 @@ from typing import Protocol
 from tac_plugin.colleagues.cast import Colleague, Exchange
 from tac_plugin.errors import ColleagueOutage, ModelOutage
 from tac_plugin.gateway.client import ContentRefused, ContextFull, ModelSession
-from tac_plugin.gateway.protocol import Json
+from tac_plugin.gateway.protocol import Json, RequestRefused
 
 ATTEMPTS = 3
 SILENCE = "[[SILENT]]"
 NEUTRAL_REPLY = "Hi! What exactly do you need from me?"
 
 _SHORTEST_EXCERPT = 500
+_ALWAYS_FITS = 4000
 _WITHHELD = "(They sent a message that cannot be shown to you.)"
 _INSTRUCTIONS = """\
 You are {name}, an employee of The Agent Company. A co-worker is sending you direct messages in the company chat.
@@ -72,6 +74,9 @@ class ScriptedVoice:
 class ModelVoice:
     def __init__(self, session: ModelSession) -> None:
         self._session = session
+        self._forgotten: Counter[str] = Counter()
+        """For each colleague, the exchanges that did not fit. They stay out, so that the history only grows again."""
+        self._longest_answered = 0
         self._waited = 0.0
 
     @property
@@ -82,11 +87,21 @@ class ModelVoice:
         return self._waited
 
     def reply(self, colleague: Colleague, earlier: Sequence[Exchange], new: Sequence[str]) -> str | None:
-        for kept, latest in _shorter_and_shorter(earlier, "\n\n".join(new)):
+        remembered = earlier[self._forgotten[colleague.username] :]
+        for kept, latest in _shorter_and_shorter(remembered, "\n\n".join(new)):
+            messages = _request(colleague, kept, latest)
+            size = sum(len(message["content"]) for message in messages)
             try:
-                return self._ask(_request(colleague, kept, latest))
-            except (ContextFull, ContentRefused) as error:
+                text = self._ask(messages)
+            except (ContextFull, ContentRefused, RequestRefused) as error:
+                # An error that gives no reason can be due to size only if no request as long has been answered.
+                if isinstance(error, RequestRefused) and size <= max(self._longest_answered, _ALWAYS_FITS):
+                    raise
                 refusal = str(error)
+            else:
+                self._forgotten[colleague.username] = len(earlier) - len(kept)
+                self._longest_answered = max(self._longest_answered, size)
+                return text
         raise ColleagueOutage(f"the model refuses {colleague.name}'s brief even without the agent's words: {refusal}")
 
     def _ask(self, messages: list[Json]) -> str | None:

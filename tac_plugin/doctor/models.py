@@ -1,15 +1,18 @@
-"""One small call for each role, through a gateway as a run's."""
+"""A short conversation with each role's model, through a gateway as a run's."""
 
 import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from datetime import date
 from functools import partial
 from pathlib import Path
 
 from tac_plugin.doctor.choice import Choice
+from tac_plugin.doctor.conversation import converse
 from tac_plugin.errors import ModelOutage, Refusal
-from tac_plugin.gateway.client import ContentRefused, ContextFull, Gateway
+from tac_plugin.gateway.client import ContentRefused, ContextFull, Gateway, ModelSession
+from tac_plugin.gateway.retirement import retirement_warnings
 from tac_plugin.private_folder import hold, new_private_folder
 from tac_plugin.roles import MODEL_OPTIONS, ROLE_WORDS
 from tac_plugin.usage import Role
@@ -31,8 +34,8 @@ def model_checks(choice: Choice) -> Iterator[tuple[str, Callable[[], str]]]:
     impatient = config.model_copy(update={"retries": 1, "timeout": min(config.timeout, CALL_SECONDS)})
     gateway = Gateway(folder, os.getpid(), impatient)
     try:
-        for role, model in config.models.items():
-            yield f"{role} model", partial(_call, gateway, role, model.name, folder / f"{role}.jsonl")
+        for role in config.models:
+            yield f"{role} model", partial(_try_model, choice, gateway, role, folder / f"{role}.jsonl")
     finally:
         gateway.stop()
         shutil.rmtree(folder, ignore_errors=True)
@@ -42,16 +45,39 @@ def _nobody_plays_colleagues() -> str:
     raise Refusal("Some cases have colleagues, and nobody to play them. Give --tac-npc-model a model.")
 
 
-def _call(gateway: Gateway, role: Role, model: str, log: Path) -> str:
+def _try_model(choice: Choice, gateway: Gateway, role: Role, log: Path) -> str:
+    config, prefix = choice.settings.gateway, f"tac_{ROLE_WORDS[role]}_"
+    model = config.models[role]
+    retired = retirement_warnings(config.model_copy(update={"models": {role: model}}), date.today())
     try:
         with closing(gateway.open(role, log)) as session:
-            reply = session.complete([{"role": "user", "content": "Reply with the one word: ready"}])
+            shown = _converse(choice, session, role)
+        api, usage = gateway.facts(role).api, session.status().usage
     except (ModelOutage, ContextFull, ContentRefused) as fault:
-        prefix = f"tac_{ROLE_WORDS[role]}_"
-        raise Refusal(
-            f"{fault}\nCheck the name ({MODEL_OPTIONS[role]}), the key (the provider's usual variable, or "
+        advice = (
+            f"Check the name ({MODEL_OPTIONS[role]}), the key (the provider's usual variable, or "
             f"{prefix}api_key_env) and the endpoint ({prefix}base_url)."
-        ) from None
-    if not reply.text.strip():
-        raise Refusal(f"{model} gave an empty reply. Raise max_tokens in tac_{ROLE_WORDS[role]}_settings.")
-    return f"{model} answers" + ("; its price is unknown, so costs will be too" * (reply.usage.cost_usd is None))
+        )
+        raise Refusal("\n".join([str(fault), advice, *retired])) from None
+    if session.status().empty_replies == usage.turns:
+        raise Refusal(f"{model.name} gave only empty replies. Raise max_tokens in {prefix}settings.")
+    cost = (
+        "Its price is unknown, so costs will be too" if usage.cost_usd is None else f"That cost ${usage.cost_usd:.4f}"
+    )
+    return " ".join([f"{model.name} answers ({api}){shown}. {cost}.", *retired])
+
+
+def _converse(choice: Choice, session: ModelSession, role: Role) -> str:
+    """Says what was shown to work."""
+    judge = choice.settings.briefcase.judge
+    if role == "agent":
+        vision, remedy = choice.settings.vision, "give --tac-no-vision"
+    elif role == "judge" and judge.harness != "none" and any(case.suite == "briefcase" for case in choice.plan):
+        vision, remedy = judge.vision, "turn the judge's vision off"
+    else:
+        first = [{"role": "user", "content": "Reply with the one word: ready"}]
+        session.complete([*first, session.complete(first).message, {"role": "user", "content": "Say it again."}])
+        return ""
+    if converse(session, with_pictures=vision, without_pictures=remedy):
+        return f", with tools{', pictures' * vision} and a shortened history"
+    return ". Warning: it called no tool when asked to, so check that its server parses tool calls"

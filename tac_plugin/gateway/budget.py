@@ -19,18 +19,24 @@ class Budget:
     def __init__(self) -> None:
         self.allowance: Allowance | None = None
         self._spending = Spending(gateway=secrets.token_hex(6))
+        self._reserved = 0.0
         self._in_flight = 0
         self._quiet = asyncio.Event()
         self._quiet.set()
 
     def spending(self) -> Spending:
         allowance = self.allowance
-        refusal = allowance.refusal if allowance and reaches(self._spending.dollars, allowance.dollars) else None
+        used = self._spending.dollars + self._reserved
+        refusal = allowance.refusal if allowance and reaches(used, allowance.dollars) else None
         return self._spending.model_copy(update={"refusal": refusal})
 
     def book(self, usage: Usage) -> None:
         self._spending.usage += usage
         self._spending.dollars += usage.cost_usd or 0
+
+    def reserve(self, dollars: float) -> None:
+        """An estimate for a call that was not counted. It holds the limit, and appears in no total."""
+        self._reserved += dollars
 
     @contextmanager
     def admitting(self) -> Iterator[None]:

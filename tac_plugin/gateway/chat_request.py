@@ -1,7 +1,11 @@
-"""The part of a chat request that is passed on. litellm obeys many more fields, and sandboxes must reach none."""
+"""The chat form of a request, in which our own loops write, the log is kept, and APIs are translated."""
 
 import json
-from typing import Annotated, Any, Literal
+import re
+from base64 import b64decode
+from contextlib import suppress
+from itertools import takewhile
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
@@ -10,6 +14,10 @@ from tac_plugin.surrogates import encodable
 
 MOVED_FROM = "Image from tool call "
 MOVED = "The image follows."
+NO_REPLY = "(no reply)"
+"""Stands for an empty message of the model's, which providers refuse in a history."""
+
+_IMAGE_SIGNATURES = {"png": rb"\x89PNG", "jpeg": rb"\xff\xd8\xff", "gif": rb"GIF8", "webp": rb"RIFF....WEBP"}
 
 
 class _Text(BaseModel):
@@ -21,6 +29,17 @@ class _ImageData(BaseModel):
     # litellm would fetch any other URL from the host.
     url: str = Field(pattern=r"^data:image/[a-z0-9.+-]+;base64,[A-Za-z0-9+/=\r\n]*$")
     detail: Literal["auto", "low", "high", "original"] | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _with_true_media_type(cls, url: str) -> str:
+        """Official graders call every picture a JPEG, and Anthropic refuses one that is not."""
+        data = url.partition(",")[2]
+        with suppress(ValueError):
+            for kind, signature in _IMAGE_SIGNATURES.items():
+                if re.match(signature, b64decode(data[:16]), re.DOTALL):
+                    return f"data:image/{kind};base64,{data}"
+        return url
 
 
 class _Image(BaseModel):
@@ -38,44 +57,37 @@ class _File(BaseModel):
     file: _FileData
 
 
-class _Thinking(BaseModel):
-    type: Literal["thinking", "redacted_thinking"]
-    thinking: str | None = None
-    signature: str | None = None
-    data: str | None = None
-
-
 class _Invocation(BaseModel):
+    """Some providers refuse a history with a broken call in it, which would fail every later turn."""
+
     name: str
     arguments: str = ""
+
+    @field_validator("name")
+    @classmethod
+    def _as_valid_name(cls, name: str) -> str:
+        return tool_name(name)
 
     @field_validator("arguments")
     @classmethod
     def _as_json_object(cls, arguments: str) -> str:
-        """Some providers refuse a history with broken arguments in it, which would fail every later turn."""
-        return arguments if json_object(arguments) is not None else json.dumps(arguments_object(arguments))
+        return valid_arguments(arguments)
 
 
 class _ToolCall(BaseModel):
     id: str
     type: Literal["function"] = "function"
     function: _Invocation
-    # Gemini's thought signatures travel in these two.
-    provider_specific_fields: Json | None = None
-    extra_content: Json | None = None
 
 
 class _Message(BaseModel):
+    """Reasoning is left out: `ReplyStore` has it as the provider sent it."""
+
     role: Literal["system", "developer", "user", "assistant", "tool"]
     content: list[Annotated[_Text | _Image | _File, Field(discriminator="type")]] | str | None = None
     name: str | None = None
     tool_calls: list[_ToolCall] | None = None
     tool_call_id: str | None = None
-    thinking_blocks: list[_Thinking] | None = None
-    reasoning_content: str | None = None
-    reasoning_items: list[Json] | None = None
-    reasoning_details: list[Json] | None = None
-    provider_specific_fields: Json | None = None
 
 
 class _Function(BaseModel):
@@ -96,6 +108,8 @@ class _ResponseFormat(BaseModel):
 
 
 class _Request(BaseModel):
+    """litellm obeys many more fields, and sandboxes must reach none."""
+
     messages: list[_Message] = Field(min_length=1)
     tools: list[_Tool] | None = None
     tool_choice: Literal["auto", "none", "required"] | _Tool | None = None
@@ -113,6 +127,9 @@ class _Request(BaseModel):
     stop: str | list[str] | None = None
 
 
+CHAT_FIELDS = frozenset(_Request.model_fields)
+
+
 def allowed_request(body: Json) -> Json:
     """Drops unknown fields, refuses bad values, and puts the history in a form that every provider takes."""
     try:
@@ -123,7 +140,7 @@ def allowed_request(body: Json) -> Json:
     except ValueError:
         raise InvalidRequest("JSON has no NaN or Infinity") from None
     fields = _without_blanks(request)
-    fields["messages"] = _move_tool_images([_with_content(_without_blanks(each)) for each in request.messages])
+    fields["messages"] = move_tool_images([_with_content(_without_blanks(each)) for each in request.messages])
     return fields
 
 
@@ -136,6 +153,14 @@ def json_object(text: str) -> Json | None:
     return value if isinstance(value, dict) else None
 
 
+def tool_name(written: str | None) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", written or "unnamed")[:64]
+
+
+def valid_arguments(written: str) -> str:
+    return written if json_object(written) is not None else json.dumps(arguments_object(written))
+
+
 def arguments_object(written: str) -> Json:
     """A tool call's arguments, for where nothing but an object will do."""
     if (arguments := json_object(written)) is not None:
@@ -143,9 +168,34 @@ def arguments_object(written: str) -> Json:
     return {"malformed_arguments": written} if written.strip() else {}
 
 
-def has_images(request: Json) -> bool:
+def count_images(messages: list[Json]) -> int:
     """A PDF counts as one."""
-    return any(map(_images, request["messages"]))
+    return sum(len(_images(message)) for message in messages)
+
+
+def text_part(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def parts_of(message: Json) -> list[Json]:
+    content = message.get("content") or []
+    return [text_part(content)] if isinstance(content, str) else content
+
+
+def text_of(message: Json) -> str:
+    return "\n\n".join(part["text"] for part in parts_of(message) if part["type"] == "text")
+
+
+def with_one_system_message(messages: list[Json]) -> list[Json]:
+    """Many chat templates take one, at the start. Later ones keep their place, as the user's words."""
+    leading = list(takewhile(_is_system, messages))
+    system = "\n\n".join(filter(None, map(text_of, leading)))
+    rest = [each | {"role": "user"} if _is_system(each) else each for each in messages[len(leading) :]]
+    return [{"role": "system", "content": system}, *rest] if system else rest
+
+
+def _is_system(message: Json) -> bool:
+    return message["role"] in ("system", "developer")
 
 
 def _without_blanks(model: BaseModel) -> Json:
@@ -157,11 +207,10 @@ def _with_content(message: Json) -> Json:
 
 
 def _images(message: Json) -> list[Json]:
-    content: Any = message["content"]
-    return [part for part in content if part["type"] != "text"] if isinstance(content, list) else []
+    return [part for part in parts_of(message) if part["type"] != "text"]
 
 
-def _move_tool_images(messages: list[Json]) -> list[Json]:
+def move_tool_images(messages: list[Json]) -> list[Json]:
     """OpenAI takes images from the user only. Moving them here keeps the log true to what was sent."""
     moved: list[Json] = []
     held: list[Json] = []

@@ -17,6 +17,7 @@ from tac_plugin.gateway.protocol import (
     ContentRefused,
     ContextFull,
     Failure,
+    ModelFacts,
     OutOfDollars,
     OutOfTokens,
     OutOfTurns,
@@ -76,10 +77,9 @@ class Gateway:
         grant = SessionGrant(**self._start_and_ask("/sessions", request.model_dump(mode="json")))
         return ModelSession(self._files, grant, self._config.models[role].name, request.log)
 
-    def prices(self, role: Role) -> dict[str, float] | None:
-        """US dollars a token, or None when unknown. Starts the process, and calls no model."""
-        prices: dict[str, float] | None = self._start_and_ask(f"/prices/{role}", {})
-        return prices
+    def facts(self, role: Role) -> ModelFacts:
+        """Starts the process, and calls no model. Raises ModelRejected for a name or key that cannot work."""
+        return ModelFacts(**self._start_and_ask(f"/models/{role}", {}))
 
     def allow(self, allowance: Allowance) -> None:
         """Every worker says so, and the first is heeded."""
@@ -138,10 +138,18 @@ class ModelSession:
     def status(self) -> SessionStatus:
         return self._report("status").status
 
-    def check(self) -> None:
-        """Raises the outage that a call met, also one from a sandbox, unless the same request later succeeded."""
-        if fault := self._report("status").fault:
-            raise fault.exception()
+    def check(self, *, only_final: bool = False) -> None:
+        """Raises the outage that a call met, also one from a sandbox, unless a later call has made it good.
+
+        With `only_final`, it leaves out those that a client which is still running may yet make good.
+        """
+        report = self._report("status")
+        if report.fault and (report.fault_is_final or not only_final):
+            raise report.fault.exception()
+
+    def settle(self) -> None:
+        """After a sandbox's client has ended. Waits until `check` can tell whether the calls that it left hung."""
+        _ask(self._files, f"/sessions/{self._id}/settle", {}, timeout=None)
 
     def close(self) -> SessionStatus:
         """Revokes the token and cancels calls in flight. Never raises."""

@@ -1,7 +1,7 @@
 """What passes between a worker and the gateway process."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
@@ -9,6 +9,12 @@ from tac_plugin.errors import ModelOutage, ModelRejected, OverBudget
 from tac_plugin.usage import Role, Usage
 
 Json = dict[str, Any]
+ApiName = Literal["Chat Completions", "Responses", "Messages"]
+
+ADAPTED = "/adapted"
+"""The prefix of the routes whose requests are never passed through, but sent as our own loops' are."""
+MALFORMED_CALL = "malformed_call"
+"""The finish reason of a reply whose tool call the server could not parse."""
 
 
 class Unanswered(Exception):
@@ -17,6 +23,10 @@ class Unanswered(Exception):
 
 class ContextFull(Unanswered):
     """The request is too long for the model."""
+
+
+class TooManyImages(ContextFull):
+    pass
 
 
 class LimitReached(Unanswered):
@@ -43,6 +53,10 @@ class UnreadableImage(ContentRefused):
     pass
 
 
+class RequestRefused(ModelOutage):
+    """The provider refused the request, and its error does not tell why. A changed request may be answered."""
+
+
 class InvalidRequest(ModelOutage):
     """A request that the gateway does not pass on. From a sandbox, that is the sender's affair."""
 
@@ -59,6 +73,8 @@ _KINDS = {
     kind.__name__: kind
     for kind in (
         ContextFull,
+        TooManyImages,
+        RequestRefused,
         OutOfTurns,
         OutOfTokens,
         OutOfDollars,
@@ -89,9 +105,14 @@ class Failure(BaseModel):
 
 class Reply(BaseModel):
     message: Json
-    """Ready to append to the history. Tool arguments are the model's own strings, unchecked."""
+    """Append it to the history unchanged, and the gateway sends the provider's own form of it back.
+
+    `content` never holds reasoning. Tool arguments are the model's own strings, unchecked.
+    """
     finish_reason: str
     usage: Usage
+    correction: str | None = None
+    """What to tell the model, if the server rejected its tool call."""
 
     @property
     def text(self) -> str:
@@ -113,10 +134,16 @@ class SessionStatus(BaseModel):
     """`applied`, in the provider's spelling, and the names of those `dropped`."""
     prices: dict[str, float] | None = None
     """US dollars a token, or None when unknown."""
+    translations: dict[str, list[str]] = {}
+    """What was lost in each translation, such as `Messages to Responses`, of a sandbox's requests."""
 
     @property
     def out_of_turns(self) -> bool:
         return self.limit_met is not None and self.limit_met.kind == OutOfTurns.__name__
+
+    def for_result(self) -> Json:
+        translations = {"translations": self.translations} if self.translations else {}
+        return {"settings": self.settings, "prices": self.prices, **translations}
 
     def check_limits(self) -> None:
         """Raises the `LimitReached` that a call met, also one from a sandbox."""
@@ -140,6 +167,15 @@ class SessionGrant(BaseModel):
 class SessionReport(BaseModel):
     status: SessionStatus
     fault: Failure | None
+    fault_is_final: bool = True
+    """False if a client may still make it good, by mending its request or asking again for a broken stream."""
+
+
+class ModelFacts(BaseModel):
+    api: str
+    """How our own loops call it."""
+    has_price: bool
+    """True also if the provider reports the cost of each call."""
 
 
 class Allowance(BaseModel):

@@ -6,10 +6,18 @@ from collections.abc import Iterator
 
 from tac_plugin.gateway.call_log import digest
 from tac_plugin.gateway.chat_request import arguments_object
-from tac_plugin.gateway.dialect import unsupported
 from tac_plugin.gateway.protocol import Json
 
-CALLS = ("function_call", "custom_tool_call", "tool_search_call")
+CALLS = {
+    "function_call": "arguments",
+    "custom_tool_call": "input",
+    "tool_search_call": "arguments",
+    "shell_call": "action",
+    "local_shell_call": "action",
+    "computer_call": "action",
+    "apply_patch_call": "operation",
+}
+"""The items that call a tool of the client's, and where each has its arguments."""
 _SEARCH = "tool_search"
 _LONGEST_NAME = 64
 _FREE_TEXT = {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
@@ -25,6 +33,13 @@ class Toolbox:
 
     def functions(self) -> list[Json]:
         return [{"type": "function", "function": _function(name, tool)} for name, tool in self._tools.items()]
+
+    def without_chat_form(self) -> list[str]:
+        kinds = ((tool["type"], tool.get("execution")) for tool in self._tools.values())
+        return [kind for kind, place in kinds if kind not in ("function", "custom") and place != "client"]
+
+    def has_grammar(self) -> bool:
+        return any((tool.get("format") or {}).get("type") == "grammar" for tool in self._tools.values())
 
     def item(self, call: Json) -> Json:
         """The model's call, in the form that its tool was declared in."""
@@ -42,16 +57,20 @@ class Toolbox:
         return {"type": "function_call", "id": f"fc_{secrets.token_hex(12)}", **item, "arguments": written}
 
 
-def chat_call(item: Json) -> Json:
-    arguments = {"input": item["input"]} if item["type"] == "custom_tool_call" else item["arguments"]
+def call_of_item(item: Json) -> Json | None:
+    """The chat form of an item that calls a tool."""
+    if item["type"] not in CALLS:
+        return None
+    arguments = {"input": item["input"]} if item["type"] == "custom_tool_call" else item.get(CALLS[item["type"]]) or {}
     written = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-    return {"id": item["call_id"], "function": {"name": function_name(item), "arguments": written}}
+    function = {"name": function_name(item), "arguments": written}
+    return {"id": item.get("call_id") or item["id"], "type": "function", "function": function}
 
 
 def function_name(named: Json) -> str:
     """For a tool, a call of it or a choice of it."""
-    if named["type"].startswith(_SEARCH):
-        return _SEARCH
+    if "name" not in named:
+        return str(named["type"].removesuffix("_call"))
     # `functions` is the namespace of the tools that have none.
     space = named.get("namespace")
     name: str = f"{space}__{named['name']}" if space and space != "functions" else named["name"]
@@ -62,10 +81,8 @@ def flattened(tools: list[Json]) -> Iterator[Json]:
     for tool in tools:
         if tool["type"] == "namespace":
             yield from (member | {"namespace": tool["name"]} for member in flattened(tool["tools"]))
-        elif tool["type"] in ("function", "custom") or (tool["type"], tool.get("execution")) == (_SEARCH, "client"):
-            yield tool
         else:
-            raise unsupported(f"the tool type `{tool['type']}`, only functions and custom tools that the client runs")
+            yield tool
 
 
 def _function(name: str, tool: Json) -> Json:

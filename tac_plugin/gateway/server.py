@@ -12,12 +12,21 @@ from starlette.routing import Route
 
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.budget import Budget
+from tac_plugin.gateway.call import Call
 from tac_plugin.gateway.chat_request import allowed_request
 from tac_plugin.gateway.config import GatewayConfig
-from tac_plugin.gateway.exchange import answer, read_json
-from tac_plugin.gateway.model_routes import model_routes
-from tac_plugin.gateway.protocol import Allowance, Failure, SessionClosed, SessionGrant, SessionRequest, Unanswered
-from tac_plugin.gateway.provider import Provider
+from tac_plugin.gateway.inbound.exchange import answer, read_json
+from tac_plugin.gateway.inbound.routes import model_routes
+from tac_plugin.gateway.outbound.provider import Provider
+from tac_plugin.gateway.protocol import (
+    Allowance,
+    Failure,
+    ModelFacts,
+    SessionClosed,
+    SessionGrant,
+    SessionRequest,
+    Unanswered,
+)
 from tac_plugin.gateway.scrubbing import Scrubber
 from tac_plugin.gateway.session import Session
 
@@ -36,13 +45,14 @@ class GatewayServer:
         models = Starlette(routes=model_routes(self._session_for))
         control = Starlette(
             routes=[
-                Route("/prices/{role}", self._prices, methods=["POST"]),
+                Route("/models/{role}", self._facts, methods=["POST"]),
                 Route("/allow", self._allow, methods=["POST"]),
                 Route("/spending", self._spending, methods=["POST"]),
                 Route("/sessions", self._open, methods=["POST"]),
                 Route("/sessions/{id}/complete", self._complete, methods=["POST"]),
                 Route("/sessions/{id}/keep-pictures", self._keep_pictures, methods=["POST"]),
                 Route("/sessions/{id}/status", self._status, methods=["POST"]),
+                Route("/sessions/{id}/settle", self._settle, methods=["POST"]),
                 Route("/sessions/{id}/close", self._close, methods=["POST"]),
             ],
             exception_handlers={ModelOutage: _failure, Unanswered: _failure},
@@ -54,11 +64,10 @@ class GatewayServer:
             raise SessionClosed("this token belongs to no open session")
         return self._by_token[token]
 
-    async def _prices(self, request: Request) -> Response:
+    async def _facts(self, request: Request) -> Response:
         provider = self._providers[request.path_params["role"]]
-        if provider.prices is None:
-            provider.check()  # a misspelt name is the better explanation
-        return JSONResponse(provider.prices)
+        provider.check()
+        return JSONResponse(ModelFacts(api=provider.api_name, has_price=provider.pricing.has_price).model_dump())
 
     async def _allow(self, request: Request) -> Response:
         allowance = Allowance(**await request.json())
@@ -78,8 +87,8 @@ class GatewayServer:
 
     async def _complete(self, request: Request) -> Response:
         body = await read_json(request)
-        reply = await answer(request, self._by_id[request.path_params["id"]], allowed_request(body))
-        return JSONResponse(reply.model_dump())
+        answered = await answer(request, self._by_id[request.path_params["id"]], Call(allowed_request(body)))
+        return JSONResponse(answered.reply.model_dump())
 
     async def _keep_pictures(self, request: Request) -> Response:
         self._by_id[request.path_params["id"]].log.picture_folder = Path((await request.json())["folder"])
@@ -87,6 +96,10 @@ class GatewayServer:
 
     async def _status(self, request: Request) -> Response:
         return JSONResponse(self._by_id[request.path_params["id"]].report().model_dump())
+
+    async def _settle(self, request: Request) -> Response:
+        await self._by_id[request.path_params["id"]].settle()
+        return JSONResponse({})
 
     async def _close(self, request: Request) -> Response:
         session = self._by_id[request.path_params["id"]]

@@ -4,16 +4,22 @@ import asyncio
 import secrets
 import time
 import traceback
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NoReturn
+from collections.abc import Coroutine, Iterable
+from typing import Any, NoReturn
 
 import tenacity
 
-from tac_plugin.errors import ModelOutage, ModelRejected, OverBudget
+from tac_plugin.errors import ModelOutage, OverBudget
 from tac_plugin.gateway.budget import Budget, reaches
-from tac_plugin.gateway.call_log import CallLog, digest
+from tac_plugin.gateway.call import Answer, Call
+from tac_plugin.gateway.call_log import CallLog
 from tac_plugin.gateway.config import GatewayConfig
-from tac_plugin.gateway.diagnosis import Transient, Unusable
+from tac_plugin.gateway.faults import Faults
+from tac_plugin.gateway.hangs import PATIENCE, hangs
+from tac_plugin.gateway.outbound.diagnosis import Transient
+from tac_plugin.gateway.outbound.litellm_bridge import estimate_tokens
+from tac_plugin.gateway.outbound.provider import Provider
+from tac_plugin.gateway.outbound.reply_store import ReplyStore
 from tac_plugin.gateway.protocol import (
     ContentRefused,
     Failure,
@@ -32,29 +38,15 @@ from tac_plugin.gateway.protocol import (
 from tac_plugin.gateway.scrubbing import Scrubber
 from tac_plugin.usage import Usage
 
-if TYPE_CHECKING:  # litellm is slow to import, and goes online unless the launcher has told it not to
-    from tac_plugin.gateway.provider import Provider
-
 LONGEST_BACKOFF = 60
 LONGEST_RETRY_AFTER = 900
-PATIENCE = 10
-"""A caller that hangs up after this many seconds in the queue was let down by us."""
-
-
-@dataclass
-class _Call:
-    began: float = field(default_factory=time.monotonic)
-    wait_ended: float | None = None
-    """When the attempt now running, or the one that settled the call, began. All before that was waiting."""
-    failures: list[str] = field(default_factory=list)
-    usage: Usage = field(default_factory=Usage)
 
 
 class Session:
     def __init__(
         self,
         request: SessionRequest,
-        provider: "Provider",
+        provider: Provider,
         config: GatewayConfig,
         connections: asyncio.Semaphore,
         budget: Budget,
@@ -64,89 +56,146 @@ class Session:
         self.token = f"tac-{secrets.token_hex(24)}"
         self.model = provider.name
         self.closed = False
-        self._provider = provider
+        self.provider = provider
+        self.scrubber = scrubber
         self._config = config
         self._connections = connections
         self._budget = budget
-        self._scrubber = scrubber
         self.log = CallLog(request.log, {"session": self.id, "role": request.role, "model": self.model}, scrubber)
         self._max_turns = request.max_turns
         self._token_limit = request.token_limit
         self._cost_limit = request.cost_limit
         self._answered = Usage()
         """What those two limits count. Failed attempts are left out, or an outage would shorten the agent's work."""
-        self._status = SessionStatus(prices=provider.prices)
-        self._calls: list[_Call] = []
-        self._tasks: set[asyncio.Task[Reply]] = set()
+        self._status = SessionStatus(prices=provider.pricing.prices)
+        self._replies = ReplyStore()
+        self._faults = Faults(request.role)
+        self._has_delivered = False
+        self._in_flight: set[Call] = set()
+        self._waits: list[tuple[float, float]] = []
+        self._hang_watches: set[asyncio.Task[None]] = set()
         self._turns_held = 0
         self._turn_released = asyncio.Event()
-        self._faults: dict[str, ModelOutage] = {}
 
-    def start(self, request: Json) -> asyncio.Task[Reply]:
-        """Begins a call. Cancel the task if the caller hangs up."""
+    def start(self, call: Call) -> None:
+        """Sets `call.task`. Call `abandon` if the caller hangs up."""
         if self.closed:
             raise SessionClosed("the model session is closed")
         self._status.refused = None
-        task = asyncio.create_task(self._complete(self._provider.with_settings(request)))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
+        self._in_flight.add(call)
+        call.task = asyncio.create_task(self._complete(call))
+        call.task.add_done_callback(lambda _: self._end(call))
+
+    def abandon(self, call: Call) -> None:
+        """An attempt under way goes on, so that it is counted, and shows whether the endpoint hangs."""
+        if call.task.done() or call.caller_left or self.closed:
+            return
+        call.caller_left = True
+        queued = (call.wait_ended or time.monotonic()) - call.began
+        # A client with a short timeout leaves before our retries end. It met an outage all the same.
+        if (call.failures or queued > PATIENCE) and not call.has_relayed:
+            self._note_hang_up(call, call.failures[-1] if call.failures else "no connection was free")
+        elif not self._has_delivered and not call.has_relayed:
+            self._note_hang_up(call, "it has not answered any call", any_answer_clears=True)
+        if call.progress:
+            self._watch(self._note_if_it_hangs(call))
+        else:
+            call.task.cancel()
+
+    async def settle(self) -> None:
+        """For an agent that has ended. Returns once it is known whether the calls that it left were hanging."""
+        for call in list(self._in_flight):
+            self.abandon(call)
+        await asyncio.gather(*self._hang_watches, return_exceptions=True)
 
     def note_refusal(self, reason: str) -> None:
-        self._status.refused = self._scrubber.error(reason)[:1000]
+        self._status.refused = self.scrubber.error(reason)[:1000]
+
+    def note_translation(self, source: str, lost: Iterable[str]) -> None:
+        name = f"{source} to {self.provider.api_name}"
+        known = self._status.translations.get(name, [])
+        self._status.translations[name] = sorted({*known, *(self.scrubber.error(each)[:80] for each in lost)})[:40]
 
     async def close(self) -> None:
         self.closed = True
-        for task in self._tasks:
+        tasks = [*self._hang_watches, *(call.task for call in self._in_flight)]
+        for task in tasks:
             task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await asyncio.gather(*tasks, return_exceptions=True)
+        # The gateway keeps a closed session to the end of the run.
         self.log.forget()
+        self._faults.forget_answers()
+        self._replies = ReplyStore()
 
     def report(self) -> SessionReport:
-        faults = sorted(self._faults.values(), key=lambda fault: not isinstance(fault, ModelRejected))
+        fault, is_final = self._faults.worst()
         status = self._status.model_copy(update={"waited": self._waited()})
-        return SessionReport(status=status, fault=Failure.of(faults[0]) if faults else None)
+        return SessionReport(status=status, fault=fault, fault_is_final=is_final)
+
+    def _end(self, call: Call) -> None:
+        self._in_flight.discard(call)
+        self._waits.append((call.began, call.wait_ended or time.monotonic()))
+        if not call.task.cancelled():
+            call.task.exception()  # nobody else may be left to take it
+
+    def _watch(self, watch: Coroutine[Any, Any, None]) -> None:
+        self._hang_watches.add(task := asyncio.create_task(watch))
+        task.add_done_callback(self._hang_watches.discard)
+
+    async def _note_if_it_hangs(self, call: Call) -> None:
+        left = time.monotonic()
+        if cause := await hangs(call, self.provider.longest_silence):
+            self._waits.append((call.began, left))
+            self._note_hang_up(call, cause)
+            call.task.cancel()
+
+    def _note_hang_up(self, call: Call, cause: str, any_answer_clears: bool = False) -> None:
+        outage = ModelOutage(f"{self.model} had not answered when its caller gave up: {cause}")
+        self._faults.note(call, outage, any_answer_clears=any_answer_clears)
 
     def _waited(self) -> float:
         """Calls that wait side by side count once."""
+        ongoing = [(call.began, call.wait_ended or time.monotonic()) for call in self._in_flight]
         total = counted_to = 0.0
-        for call in self._calls:
-            end = call.wait_ended or time.monotonic()
-            total += max(0.0, end - max(call.began, counted_to))
+        for began, end in sorted([*self._waits, *ongoing]):
+            total += max(0.0, end - max(began, counted_to))
             counted_to = max(counted_to, end)
         return total
 
-    async def _complete(self, request: Json) -> Reply:
+    async def _complete(self, call: Call) -> Answer:
         try:
             await self._hold_turn()
         except OutOfTurns as error:
             # The request holds the results of the last turn's tool calls.
             refusal = {"kind": "OutOfTurns", "message": str(error)}
-            self.log.record(request, {"error": refusal, "usage": Usage().model_dump()})
+            self.log.record(call.request, {"error": refusal, "usage": Usage().model_dump()})
             raise
-        key = digest(request)
         try:
-            reply = await self._recorded_call(request, key)
+            answer = await self._recorded_call(call)
         except Unanswered:
             raise
         except OverBudget as outage:
-            self._faults[key] = outage
+            self._faults.note(call, outage)
             # The refusal ends the case, which would cancel its other calls: paid for, and never counted.
             await self._budget.settle()
             self._status.over_budget = True
             raise
         except ModelOutage as outage:
-            self._faults[key] = outage
+            if outage.stops_run or not call.caller_left:
+                self._faults.note(call, outage)
             raise
         except Exception as error:
             traceback.print_exc()
-            self._faults[key] = ModelOutage(self._scrubber.error(f"the model gateway failed: {error!r}"))
-            raise self._faults[key] from None
+            crash = ModelOutage(self.scrubber.error(f"the model gateway failed: {error!r}"))
+            self._faults.note(call, crash)
+            raise crash from None
         finally:
             self._turns_held -= 1
             self._turn_released.set()
-        self._faults.pop(key, None)
-        return reply
+        if not call.caller_left:
+            self._has_delivered = True
+            self._faults.note_answer(call)
+        return answer
 
     async def _hold_turn(self) -> None:
         """A call in flight may yet fail and give its turn back, so a rival for the last turn waits to see."""
@@ -168,59 +217,54 @@ class Session:
         self._status.limit_met = self._status.limit_met or Failure.of(limit)
         raise limit
 
-    async def _recorded_call(self, request: Json, key: str) -> Reply:
-        call = _Call()
-        self._calls.append(call)
-        outcome: Json = {}
+    async def _recorded_call(self, call: Call) -> Answer:
+        unseen = {"error": {"kind": "Cancelled", "message": "the caller left or the session was closed"}}
+        outcome: Json = unseen
         try:
-            reply = await self._with_retries(call, request)
-            outcome = {"reply": reply.message, "finish_reason": reply.finish_reason}
-            self._status.settings = self._provider.effective_settings(request)
+            answer = await self._with_retries(call)
+            reply = answer.reply
+            # Graders search the trajectory, which must not hold a reply that the agent never got.
+            outcome = unseen if call.caller_left else {"reply": reply.message, "finish_reason": reply.finish_reason}
+            self._status.settings = call.settings
             if reply.finish_reason == "content_filter":
-                raise ContentRefused(f"{self.model}: the provider's content filter stopped the reply")
-            if not reply.text.strip() and "tool_calls" not in reply.message:
+                refusal = ContentRefused(f"{self.model}: the provider's content filter stopped the reply")
+                if not call.original:
+                    raise refusal
+                outcome["error"] = Failure.of(refusal).model_dump()
+            elif not reply.text.strip() and "tool_calls" not in reply.message:
                 self._status.empty_replies += 1
-            return reply
-        except asyncio.CancelledError:
-            outcome["error"] = {"kind": "Cancelled", "message": "the caller left or the session was closed"}
-            self._note_hang_up(call, key)
-            raise
+            return answer
         except Exception as error:
-            outcome["error"] = {"kind": type(error).__name__, "message": str(error)}
+            outcome = ({} if outcome is unseen else outcome) | {"error": Failure.of(error).model_dump()}
             raise
         finally:
             call.wait_ended = call.wait_ended or time.monotonic()
             self._status.usage += call.usage
-            outcome |= {
+            account = {
                 "usage": call.usage.model_dump(),
                 "failed_attempts": call.failures,
                 "waited": round(call.wait_ended - call.began, 3),
                 "seconds": round(time.monotonic() - call.began, 3),
             }
-            self.log.record(request, outcome)
+            self.log.record(call.request, outcome | account)
 
-    def _note_hang_up(self, call: _Call, key: str) -> None:
-        """A client with a short timeout leaves before our retries end. It met an outage all the same."""
-        queued = (call.wait_ended or time.monotonic()) - call.began
-        if not self.closed and (call.failures or queued > PATIENCE or not self._status.usage.turns):
-            unheard = "no connection was free" if queued > PATIENCE else "it has not answered any call"
-            cause = call.failures[-1] if call.failures else unheard
-            self._faults[key] = ModelOutage(f"{self.model} had not answered when its caller gave up: {cause}")
+    async def _with_retries(self, call: Call) -> Answer:
+        def may_retry(error: BaseException) -> bool:
+            is_wanted = not (call.has_relayed or call.caller_left)
+            return is_wanted and isinstance(error, Transient) and error.retry_after <= LONGEST_RETRY_AFTER
 
-    async def _with_retries(self, call: _Call, request: Json) -> Reply:
         retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception(
-                lambda error: isinstance(error, Transient) and error.retry_after <= LONGEST_RETRY_AFTER
-            ),
+            retry=tenacity.retry_if_exception(may_retry),
             stop=tenacity.stop_after_attempt(self._config.retries + 1),
             wait=self._pause,
             reraise=True,
         )
         try:
-            return await retrying(self._attempt, call, request)
+            return await retrying(self._attempt, call)
         except Transient as error:
             asked = f" (it asks for a wait of {error.retry_after:.0f} s)" if error.retry_after >= 1 else ""
-            raise ModelOutage(f"{self.model} failed {len(call.failures)} attempt(s){asked}: {error}") from None
+            message = f"{self.model} failed {len(call.failures)} attempt(s){asked}: {error}"
+            raise ModelOutage(message) from error.__cause__
 
     def _pause(self, state: tenacity.RetryCallState) -> float:
         error = state.outcome and state.outcome.exception()
@@ -228,45 +272,39 @@ class Session:
         asked = error.retry_after if isinstance(error, Transient) else 0
         return max(backoff, asked) + tenacity.wait_random(0, backoff / 2)(state)
 
-    async def _attempt(self, call: _Call, request: Json) -> Reply:
-        self._provider.check()
+    async def _attempt(self, call: Call) -> Answer:
+        self.provider.check()
         async with self._connections:
             call.wait_ended = time.monotonic()
             self._check_limits()
+            before, call.usage = call.usage, Usage()
             try:
                 with self._budget.admitting():
-                    reply = await self._within_deadline(request)
+                    answer = await self.provider.attempt(call, self._replies, self._config.timeout)
+                call.usage.turns = 1
             except Transient as error:
                 call.wait_ended = None
                 call.failures.append(str(error))
-                self._book(call, error.usage)
                 raise
-            except Unusable as error:
-                self._book(call, error.usage)
-                raise ModelOutage(str(error)) from None
-            self._book(call, reply.usage)
-            self._answered += reply.usage
-        self._insist_on_counts(reply.usage)
-        return reply
+            finally:
+                self._budget.book(call.usage)
+                call.usage, call.progress = before + call.usage, None
+            self._count_against_limits(call, answer.reply)
+        return answer
 
-    def _book(self, call: _Call, usage: Usage) -> None:
-        call.usage += usage
-        self._budget.book(usage)
-
-    def _insist_on_counts(self, usage: Usage) -> None:
-        limits_dollars = self._cost_limit or self._budget.allowance
-        if (self._token_limit and not usage.tokens) or (limits_dollars and usage.cost_usd is None):
-            self._provider.reject(
+    def _count_against_limits(self, call: Call, reply: Reply) -> None:
+        usage, limits_dollars = reply.usage, self._cost_limit or self._budget.allowance
+        never_counts = usage.uncounted_calls and not self.provider.has_counted and not call.rejection
+        if ((self._token_limit or limits_dollars) and never_counts) or (limits_dollars and usage.cost_usd is None):
+            self.provider.reject(
                 "a reply came without token counts or a price, so no limit on tokens or dollars can be held. "
                 "Use an endpoint that reports usage, or leave the limit out"
             )
-            self._provider.check()
-
-    async def _within_deadline(self, request: Json) -> Reply:
-        timeout = self._config.timeout
-        try:
-            async with asyncio.timeout(timeout):
-                # litellm's own limit is per read, so a reply that trickles in would never reach it.
-                return await self._provider.attempt(request, timeout + 1)
-        except TimeoutError:
-            raise Transient(f"no answer within {timeout:g} s") from None
+            self.provider.check()
+        if usage.uncounted_calls and (self._token_limit or limits_dollars):
+            prompt = estimate_tokens(call.request["messages"], call.request.get("tools"))
+            guess = Usage(prompt_tokens=prompt, completion_tokens=estimate_tokens([reply.message]))
+            cost = usage.cost_usd or self.provider.pricing.at_list_prices(guess) or 0
+            self._budget.reserve(cost - (usage.cost_usd or 0))
+            usage = guess.model_copy(update={"cost_usd": cost})
+        self._answered += usage

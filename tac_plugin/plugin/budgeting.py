@@ -66,7 +66,7 @@ def pytest_runtest_protocol(item: pytest.Item) -> bool | None:
 
 
 def _require_price(runtime: Runtime, role: Role, option: str) -> None:
-    if runtime.gateway.prices(role) is None:
+    if not runtime.gateway.facts(role).has_price:
         raise Refusal(
             f"{option} needs the price of the {role} model {runtime.settings.gateway.models[role].name}, which litellm "
             "does not list. Give it in dollars a token, or 0 if it is free: "

@@ -3,7 +3,7 @@
 import platform
 import re
 from collections.abc import Generator
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,12 @@ from typing import Any
 import pytest
 
 from tac_plugin.errors import Outage, Refusal
+from tac_plugin.gateway.retirement import retirement_warnings
 from tac_plugin.lasting import lasting
 from tac_plugin.official.errata.listing import VERSION as ERRATA_VERSION
 from tac_plugin.plugin import budgeting, gating, resuming, sampling, selecting
 from tac_plugin.plugin.backends import choose_backends, choose_backends_for_regrading
-from tac_plugin.plugin.configuring import RUNTIME, hold, uncaptured
+from tac_plugin.plugin.configuring import RUNTIME, hold, show_progress, uncaptured
 from tac_plugin.runs.lock import shared
 from tac_plugin.runs.prompts import prompt_digests
 from tac_plugin.runs.records import Case, RunRecord
@@ -81,6 +82,9 @@ def _prepare(config: pytest.Config, plan: list[Case], stored: RunRecord | None) 
             resuming.refuse_changes(stored, record_of(config, stored.plan), plan)
         selecting.refuse_unworkable(runtime, plan)
     gating.admit(config, record_of(config, stored.plan if stored else plan))
+    if getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0":
+        for warning in retirement_warnings(runtime.settings.gateway, date.today()):
+            show_progress(config, warning)
     budgeting.prepare(config)
     if runtime.agent.model_use == "required" and not regrading:
         runtime.gateway.start()  # it loads litellm while the first case is arranged

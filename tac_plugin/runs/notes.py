@@ -53,6 +53,7 @@ def notes_on(record: RunRecord, results: list[Result]) -> list[str]:
         notes.append("Colleagues were scripted by rules, not played by a model.")
     if "agent" in models and models.get("judge") == models["agent"] and any(c.needs_judge for c in record.plan):
         notes.append(f"Warning: {models['agent']} judged its own work. Choose another judge with --tac-grader-model.")
+    notes += _notes_on_translation(results)
     if settings.attempts > 1:
         notes.append(f"The agent could submit up to {settings.attempts} times.")
     if unheld := sorted({name for result in results for name, limit in result.caps.items() if limit is None}):
@@ -93,6 +94,18 @@ def correction_of(result: Result) -> str | None:
     if not (original := result.original) or not original.erratum:
         return None
     return f"Erratum: {result.earned:g}/{result.total}, original {original.earned:g}/{result.total}. {original.erratum}"
+
+
+def _notes_on_translation(results: list[Result]) -> list[str]:
+    losses: dict[str, set[str]] = {}
+    for result in results:
+        model = result.models.get("agent", {})
+        for translation, lost in model.get("translations", {}).items():
+            losses.setdefault(translation, set()).update(lost, model["settings"].get("dropped", []))
+    return [
+        f"The agent's requests were translated from {translation}" + (f", which lost: {_names(lost)}." if lost else ".")
+        for translation, lost in sorted(losses.items())
+    ]
 
 
 def _notes_on_briefcase(settings: Settings) -> list[str]:

@@ -13,10 +13,13 @@ from tac_plugin.authoring.statements import stated_figure
 from tac_plugin.briefcase.judging.docket import Docket
 from tac_plugin.briefcase.pairwise.prompt import read_choice
 from tac_plugin.errors import BadDeliverable, MalformedCase, Refusal
-from tac_plugin.gateway.anthropic_api import MESSAGES
-from tac_plugin.gateway.openai_api import CHAT
+from tac_plugin.gateway.inbound.chat import CHAT
+from tac_plugin.gateway.inbound.dialect import malformed_is_invalid
+from tac_plugin.gateway.inbound.isolation import isolated
+from tac_plugin.gateway.inbound.messages import MESSAGES
+from tac_plugin.gateway.inbound.responses import RESPONSES
+from tac_plugin.gateway.outbound.diagnosis import ProviderError, diagnose
 from tac_plugin.gateway.protocol import InvalidRequest, Reply
-from tac_plugin.gateway.responses_api import RESPONSES
 from tac_plugin.judge_text import read_json
 from tac_plugin.leaderboard.verdicts import Verdict
 from tac_plugin.official.dockerfile import Dockerfile
@@ -31,7 +34,7 @@ from tests.support.mongodump import archive, build_collections
 fuzzed = settings(derandomize=True, deadline=None, database=None, max_examples=300, suppress_health_check=HealthCheck)
 
 STORABLE = [None, True, 0, -1, 1.5, "", "x", "text", "image", [], [None], [[]], ["x"], [{}], {}, {"type": "x"}]
-ODD = [*STORABLE, "\ud800", "tac1:", "tac1:e30=", "tac1:W1tdLCB7fV0=", math.nan, math.inf, 10**30, {"\ud800": 1}]
+ODD = [*STORABLE, "\ud800", math.nan, math.inf, 10**30, {"\ud800": 1}]
 
 
 def places(value, path=()):
@@ -112,17 +115,34 @@ REQUESTS = {
 }  # fmt: skip
 
 
+@pytest.mark.parametrize("translated", [False, True], ids=["passed through", "translated"])
 @pytest.mark.parametrize("dialect", REQUESTS, ids=["chat", "messages", "responses"])
-def test_a_model_request_is_answered_or_refused_as_invalid(dialect):
-    assert dialect.chat_request(REQUESTS[dialect])["tools"]
+def test_a_model_request_is_answered_or_refused_as_invalid(dialect, translated):
+    def read(body):
+        with malformed_is_invalid():
+            body = isolated(body)
+        return dialect.translate(body)[0] if translated else dialect.for_log(body)
+
+    assert read(REQUESTS[dialect])["tools"]
     for body in mutants(REQUESTS[dialect]):
         try:
-            request = dialect.chat_request(body)
+            request = read(body)
         except InvalidRequest as error:
-            assert dialect.error(body, error).status_code == 400
+            status, description = dialect.error(error)
+            assert status == 400 and json.dumps(description, ensure_ascii=False).encode()
         else:
-            assert json.dumps(request, allow_nan=False, ensure_ascii=False).encode()
-            assert dialect.reply(body, reply("Done.", tool_calls=[CALL]), "model").status_code == 200
+            assert json.dumps(request, allow_nan=False)
+            whole = dialect.whole(body, reply("Done.", tool_calls=[CALL]), "model")
+            assert "Done." in "".join(map(dialect.encode, dialect.events(body, whole)))
+
+
+def test_a_providers_error_with_a_fault_still_gets_a_diagnosis():
+    wrapped = json.dumps({"error": {"message": "No.", "code": 400}})
+    sound = {"error": {"message": "No.", "type": "x", "code": "400", "param": "p", "metadata": {"raw": wrapped}}}
+    for body in mutants(sound, [*ODD, "\u00b2", "9" * 5000, "{", "litellm.X: {"]):
+        for status in None, 400, 500:
+            assert issubclass(diagnose(error := ProviderError(status, body), with_images=True), Exception)
+            assert 400 <= error.status < 600
 
 
 def test_a_judges_answer_with_a_fault_is_never_read_as_another_verdict():

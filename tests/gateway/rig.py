@@ -21,6 +21,7 @@ from tests.support.model import MARKER_KEY, ScriptedModel
 KEYS = {"agent": MARKER_KEY, "colleagues": "npc-marker-52c1d7e90ab3", "judge": "grader-marker-e84f06b1c7d2"}
 RETRIES = 2
 HELLO = [{"role": "user", "content": "Hello"}]
+STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
 TOOLS = [{"type": "function", "function": {"name": "bash", "parameters": {"type": "object", "properties": {}}}}]
 PIXEL = {"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAAB"}}
 
@@ -69,11 +70,11 @@ class Rig:
         log = self._logs[session]
         return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
-    def openai(self, token, **options):
+    def openai(self, token, prefix="", **options):
         """The vendor's client, on the socket that is forwarded into sandboxes."""
         transport = httpx.HTTPTransport(uds=str(self.gateway.endpoint.address), verify=False)
         http = httpx.Client(transport=transport, trust_env=False)
-        return openai.OpenAI(base_url="http://localhost/v1", api_key=token, http_client=http, **options)
+        return openai.OpenAI(base_url=f"http://localhost{prefix}/v1", api_key=token, http_client=http, **options)
 
     def anthropic(self, token, **options):
         transport = httpx2.HTTPTransport(uds=str(self.gateway.endpoint.address), verify=False)
@@ -88,11 +89,12 @@ class Rig:
 
 
 @contextmanager
-def running_gateway(models, **limits):
+def running_gateway(models, double=None, **limits):
+    """`double` holds the options of every `ScriptedModel`."""
     with ExitStack() as stack:
         # pytest's own temporary paths can be too long for a socket.
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tac-")))
-        endpoints = {role: stack.enter_context(ScriptedModel(lambda request: "ok")) for role in models}
+        endpoints = {role: stack.enter_context(ScriptedModel(lambda request: "ok", **double or {})) for role in models}
         rig = Rig(folder, endpoints, models, limits)
         stack.callback(rig.gateway.stop)
         rig.start()

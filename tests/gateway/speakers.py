@@ -47,8 +47,15 @@ class Chat:
         return Turn(choice.message.content or "", calls, choice.finish_reason == "length", tokens)
 
     def give_result(self, call, text, picture=False):
-        parts = [{"type": "text", "text": text}, {"type": "image_url", "image_url": {"url": URL}}]
-        self.history.append({"role": "tool", "tool_call_id": call[0], "content": parts if picture else text})
+        """A picture follows all of a turn's results, as a user's message, since a tool's may hold none."""
+        is_shown = self.history[-1]["role"] == "user"
+        self.history.insert(len(self.history) - is_shown, {"role": "tool", "tool_call_id": call[0], "content": text})
+        if picture:
+            parts = [
+                {"type": "text", "text": f"Image from tool call {call[0]}:"},
+                {"type": "image_url", "image_url": {"url": URL}},
+            ]
+            self.history.append({"role": "user", "content": parts})
 
 
 class Responses:

@@ -5,17 +5,19 @@ import pytest
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.client import ContextFull, OutOfTurns
 from tac_plugin.usage import Usage
-from tests.gateway.rig import HELLO, KEYS, PIXEL, TOOLS
-from tests.support.model import COMPLETION_TOKENS, PROMPT_TOKENS, Answer, calls, fail, in_order, say
+from tests.gateway.rig import HELLO, KEYS, PIXEL, STREAMED, TOOLS, running_gateway
+from tests.support.model import COMPLETION_TOKENS, PROMPT_TOKENS, Answer, calls, cut, fail, in_order, say
 
 
 def test_each_role_has_its_own_endpoint_key_and_settings(rig):
     for role in rig.endpoints:
         rig.open(role).complete(HELLO)
     assert {role: endpoint.requests for role, endpoint in rig.endpoints.items()} == {
-        "agent": [{"model": "gpt-4o-mini", "messages": HELLO, "temperature": 0.3, "max_tokens": 512, "seed": 7}],
-        "colleagues": [{"model": "unpriced", "messages": HELLO}],
-        "judge": [{"model": "house-judge", "messages": HELLO, "temperature": 0}],
+        "agent": [
+            {"model": "gpt-4o-mini", "messages": HELLO, "temperature": 0.3, "max_tokens": 512, "seed": 7} | STREAMED
+        ],
+        "colleagues": [{"model": "unpriced", "messages": HELLO} | STREAMED],
+        "judge": [{"model": "house-judge", "messages": HELLO, "temperature": 0} | STREAMED],
     }
     for role, endpoint in rig.endpoints.items():
         assert endpoint.headers[0]["Authorization"] == f"Bearer {KEYS[role]}"
@@ -47,7 +49,7 @@ def test_row_18_totals_by_role_equal_what_the_endpoints_served(rig):
 
 def _served(turns, billed, cost):
     tokens = {"prompt_tokens": billed * PROMPT_TOKENS, "completion_tokens": billed * COMPLETION_TOKENS}
-    return {"turns": turns, **tokens, "cached_tokens": 0, "cost_usd": cost}
+    return {"turns": turns, **tokens, "cached_tokens": 0, "cost_usd": cost, "uncounted_calls": 0}
 
 
 def test_the_prices_used_are_reported_and_an_unknown_one_is_none(rig):
@@ -56,12 +58,62 @@ def test_the_prices_used_are_reported_and_an_unknown_one_is_none(rig):
     assert rig.open("colleagues").status().prices is None
 
 
-def test_a_reply_without_token_counts_makes_the_cost_unknown(rig, model):
+def test_a_reply_without_token_counts_makes_the_total_a_lower_bound(rig, model):
     model.respond = in_order("counted", Answer({**say("uncounted").body, "usage": None}))
     session = rig.open()
     session.complete(HELLO)
     session.complete(HELLO)
-    assert session.status().usage == Usage(turns=2, prompt_tokens=100, completion_tokens=10, cost_usd=None)
+    counted = _served(turns=2, billed=1, cost=pytest.approx(100 * 0.15e-6 + 10 * 0.6e-6))
+    assert session.status().usage.model_dump() == counted | {"uncounted_calls": 1}
+
+
+@pytest.mark.parametrize(
+    "role", ["agent", "colleagues", "judge"], ids=["in the table", "unknown", "priced by the user"]
+)
+@pytest.mark.parametrize(
+    ("usage", "headers"),
+    [
+        ({"cost": 0.25}, {}),
+        ({"cost": 0.05, "is_byok": True, "cost_details": {"upstream_inference_cost": 0.2}}, {}),
+        ({"cost_in_usd_ticks": 2_500_000_000}, {}),
+        ({"estimated_cost": 0.25}, {}),
+        ({}, {"x-litellm-response-cost": "0.25"}),
+    ],
+)
+def test_the_providers_own_figure_is_the_cost(role, usage, headers, reporting):
+    answer = say("ok")
+    answer.body["usage"] |= usage
+    answer.headers |= headers
+    reporting.endpoints[role].respond = in_order(answer)
+    assert reporting.open(role).complete(HELLO).usage.cost_usd == pytest.approx(0.25)
+
+
+@pytest.fixture(scope="module")
+def reporting():
+    prices = {"input_cost_per_token": 0.001, "output_cost_per_token": 0.005}
+    models = {
+        "agent": {"name": "openai/gpt-5.5"},
+        "colleagues": {"name": "openrouter/maker/unlisted"},
+        "judge": {"name": "openai/own", "settings": prices},
+    }
+    with running_gateway(models) as rig:
+        assert rig.gateway.facts("colleagues").has_price
+        yield rig
+
+
+@pytest.mark.parametrize("figure", [-1, "free", [0.5], 1e999])
+def test_an_impossible_figure_for_the_cost_gives_way_to_the_prices(rig, figure):
+    answer = say("ok")
+    answer.body["usage"]["cost"] = figure
+    rig.endpoints["judge"].respond = in_order(answer)
+    assert rig.open("judge").complete(HELLO).usage.cost_usd == pytest.approx(0.15)
+
+
+def test_a_stream_that_broke_off_is_an_uncounted_call_and_a_refused_one_is_none(rig, model):
+    model.respond = in_order(fail(500), cut("half of a reply", after=3), "whole")
+    session = rig.open()
+    assert session.complete(HELLO).text == "whole"
+    assert (session.status().usage.turns, session.status().usage.uncounted_calls) == (1, 1)
 
 
 def test_cached_tokens_are_counted_once_and_at_their_price(rig, model):

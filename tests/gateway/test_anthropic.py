@@ -8,8 +8,8 @@ import pytest
 
 from tac_plugin.errors import ModelOutage
 from tests.gateway.rig import HELLO, KEYS, PIXEL, RETRIES, TOOLS, running_gateway
-from tests.gateway.speakers import every_api
-from tests.support.model import Answer, fail, in_order
+from tests.gateway.speakers import DATA, every_api
+from tests.support.model import Answer, calls, fail, in_order
 
 TOKENS_A_BLOCK = 1000
 BACKOFF = 0.1
@@ -54,7 +54,7 @@ def shared_rig():
     claude = {"name": "anthropic/claude-sonnet-4-5"}
     prices = {"input_cost_per_token": 0.001, "output_cost_per_token": 0.005}
     models = {
-        "agent": {**claude, "settings": {"temperature": 0.2, "seed": 7}},
+        "agent": {**claude, "settings": {"seed": 7}},
         "colleagues": {"name": "anthropic/house-model", "settings": prices},
         "judge": claude,
     }
@@ -109,20 +109,18 @@ def test_a_setting_that_the_model_does_not_take_is_reported_as_dropped(rig, mode
     session.complete(HELLO)
     sent = model.requests[0]
     assert "seed" not in sent
-    applied = {"temperature": 0.2, "max_tokens": sent["max_tokens"]}
+    applied = {"max_tokens": sent["max_tokens"]}
     assert session.status().settings == {"applied": applied, "dropped": ["seed"]}
 
 
-def test_thinking_goes_back_and_broken_arguments_do_not_spoil_the_history(rig, model):
-    thought = {"type": "thinking", "thinking": "Let me look.", "signature": "c2ln"}
-    use = {"type": "tool_use", "id": "toolu_1", "name": "bash", "input": {}}
-    model.respond = in_order(message([thought, use], "tool_use"), OK)
+def test_broken_arguments_do_not_spoil_the_history(rig, model):
+    model.respond = in_order(calls(("bash", '{"command": "l')), OK)
     session = rig.open()
     asked = session.complete(HELLO, tools=TOOLS).message
-    asked["tool_calls"][0]["function"]["arguments"] = '{"command": "l'
-    session.complete([*HELLO, asked, {"role": "tool", "tool_call_id": "toolu_1", "content": "?"}], tools=TOOLS)
-    broken = {**use, "input": {"malformed_arguments": '{"command": "l'}}
-    assert model.requests[1]["messages"][1]["content"] == [thought, broken]
+    (call,) = asked["tool_calls"]
+    assert call["function"]["arguments"] == '{"command": "l'
+    session.complete([*HELLO, asked, {"role": "tool", "tool_call_id": call["id"], "content": "?"}], tools=TOOLS)
+    assert model.requests[1]["messages"][1]["content"][0]["input"] == {"malformed_arguments": '{"command": "l'}
 
 
 @every_api
@@ -136,9 +134,11 @@ def test_signed_thinking_and_a_tools_picture_reach_claude_from_every_api(rig, mo
     agent = speaker(rig, rig.open())
     agent.give_result(agent.ask().calls[0], "a.png", picture=True)
     assert agent.ask().text == "ok"
-    _, asked, answered = model.requests[1]["messages"]
-    assert asked["content"] == [*thoughts, use]
-    assert [block["type"] for block in answered["content"]] == ["tool_result", "text", "image"]
+    _, asked, answered = model.requests[-1]["messages"]
+    assert [
+        {name: block[name] for name in sent} for block, sent in zip(asked["content"], [*thoughts, use], strict=True)
+    ] == [*thoughts, use]
+    assert answered["content"][0]["type"] == "tool_result" and DATA in json.dumps(answered)
 
 
 def test_anthropics_client_gets_the_thinking_it_asks_for_and_cached_tokens_apart(rig):

@@ -4,7 +4,7 @@ import openai
 import pytest
 
 from tac_plugin.errors import ModelOutage
-from tests.gateway.rig import HELLO, RETRIES, TOOLS
+from tests.gateway.rig import HELLO, RETRIES, STREAMED, TOOLS
 from tests.support.model import calls, fail, in_order
 from tests.support.processes import wait_until
 
@@ -70,20 +70,24 @@ def test_the_sandboxes_socket_opens_no_sessions(rig):
     assert response.status_code == 404
 
 
-def test_the_runs_settings_outrank_the_callers_and_other_fields_are_dropped(rig, model):
+def test_the_runs_settings_outrank_the_callers_and_what_a_proxy_would_obey_is_dropped(rig, model):
     elsewhere = rig.endpoints["judge"]
     extra = {"api_base": elsewhere.url, "mock_response": "made up", "input_cost_per_token": 0}
-    ask(rig.openai(rig.open().token), temperature=1.5, max_completion_tokens=9000, top_p=0.5, n=4, extra_body=extra)
-    assert model.requests == [
-        {"model": "gpt-4o-mini", "messages": HELLO, "temperature": 0.3, "max_tokens": 512, "seed": 7, "top_p": 0.5}
-    ]
+    ask(rig.openai(rig.open().token), temperature=1.5, max_completion_tokens=9000, top_p=0.5, extra_body=extra)
+    settings = {"temperature": 0.3, "max_tokens": 512, "seed": 7, "top_p": 0.5}
+    assert model.requests == [{"model": "gpt-4o-mini", "messages": HELLO} | settings | STREAMED]
     assert elsewhere.requests == []
 
 
 def test_bad_input_is_the_senders_affair(rig, model):
     session = rig.open()
     linked = [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": f"{model.url}/cat.png"}}]}]
-    for fields in ({"messages": []}, {"messages": linked}, {"temperature": 9}, {"tools": [{"type": "web_search"}]}):
+    for fields in (
+        {"messages": []},
+        {"messages": linked},
+        {"messages": [{"role": "ghost"}]},
+        {"tools": [{"type": "web_search"}]},
+    ):
         with pytest.raises(openai.BadRequestError):
             ask(rig.openai(session.token), **fields)
     with rig.gateway.endpoint.http() as http:

@@ -1,12 +1,8 @@
-from datetime import UTC, datetime, timedelta
-from email.utils import format_datetime
-
 import pytest
 from pydantic import ValidationError
 
-from tac_plugin.errors import ModelOutage, ModelRejected
+from tac_plugin.errors import ModelRejected
 from tac_plugin.gateway.config import ModelConfig
-from tac_plugin.gateway.diagnosis import Transient, diagnose, retry_after
 from tests.gateway.rig import HELLO, KEYS, running_gateway
 from tests.support.model import Answer, fail
 
@@ -34,27 +30,6 @@ def test_a_rejection_is_raised_at_once_and_nothing_more_is_sent(refusing, role):
     with pytest.raises(ModelRejected):
         refusing.open(role)
     assert len(refusing.endpoints[role].requests) == 1
-
-
-@pytest.mark.parametrize(
-    ("status", "text", "kind"),
-    [
-        (400, "Your credit balance is too low", ModelRejected),
-        (400, "API key not valid. Please pass a valid API key.", ModelRejected),
-        (403, "Forbidden", ModelRejected),
-        (429, "You exceeded your current quota, please retry in 20s", Transient),
-        (429, "Tokens a minute: the input is too long for your tier", Transient),
-        (400, "Could not process image", ModelOutage),
-    ],
-)
-def test_wording_settles_what_a_status_leaves_open(status, text, kind):
-    assert diagnose(status, text, with_images=False) is kind
-
-
-def test_retry_after_may_be_a_date_or_nonsense():
-    later = format_datetime(datetime.now(UTC) + timedelta(hours=1), usegmt=True)
-    assert 3000 < retry_after({"retry-after": later}) <= 3600
-    assert [retry_after({"retry-after": value}) for value in ("soon", "", "-5", "nan")] == [0, 0, 0, 0]
 
 
 @pytest.mark.parametrize(

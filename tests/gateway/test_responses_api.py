@@ -79,7 +79,7 @@ def test_structured_output_and_developer_messages(responses, model):
         ({"input": [{"role": "user", "content": [{"type": "input_image", "file_id": "f"}]}]}, "data URL"),
         ({"input": [{"type": "function_call_output", "output": "x"}]}, "call_id"),
         ({"input": [7]}, "malformed"),
-        ({"input": [{"type": "reasoning", "encrypted_content": "tac1:???"}]}, "malformed"),
+        ({"tools": [{"type": "local_shell"}]}, "local_shell"),
     ],
 )
 def test_what_cannot_be_carried_is_refused_by_name(responses, session, model, fields, named):

@@ -6,9 +6,11 @@ import pytest
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.client import ContentRefused, ContextFull, UnreadableImage
 from tests.gateway.conftest import CONNECTIONS
-from tests.gateway.rig import HELLO, PIXEL, RETRIES
-from tests.support.model import Answer, Held, fail, in_order, say
+from tests.gateway.rig import HELLO, PIXEL, RETRIES, TOOLS
+from tests.support.model import Answer, Held, cut, fail, fail_in_stream, in_order, say
 from tests.support.processes import wait_until
+
+NO_OUTPUT = {"prompt_tokens": 10, "completion_tokens": 0, "total_tokens": 10}
 
 
 @pytest.mark.parametrize("status", [408, 429, 500, 502, 503, 529])
@@ -29,6 +31,14 @@ def test_a_passing_fault_is_retried_and_leaves_no_outage(rig, model, status):
         Answer({}),
         Answer({"choices": []}),
         *(say("half", ending) for ending in ("error", "abort", "network_error", "insufficient_system_resource")),
+        *(say("half", ending) for ending in ("ERROR", "TIMEOUT", "server_error", "cancelled", "engine_overloaded")),
+        *(Answer({**say(content).body, "usage": NO_OUTPUT}) for content in ("", None, " \n")),
+        Answer({**say("", "length").body, "usage": NO_OUTPUT}),
+        Answer({**say("").body, "usage": None}),
+        Answer(b"<html>Welcome</html>"),
+        cut("half of a reply", after=3),
+        cut("half of a reply", after=3, cleanly=True),
+        fail_in_stream("half of a reply", after=3),
     ],
 )
 def test_a_lasting_fault_is_an_outage_after_exactly_the_retries_allowed(rig, model, answer):
@@ -48,15 +58,33 @@ def test_a_proxys_cap_on_uploads_is_an_outage_and_no_full_context(rig, model):
         rig.open().complete(HELLO)
 
 
-def test_an_outage_is_forgotten_only_when_the_same_request_succeeds(rig, model):
-    model.respond = in_order(fail(400, "no reason"), "ok", "ok")
-    session = rig.open()
+@pytest.mark.parametrize(
+    ("role", "failures"),
+    [("agent", [fail(500, "no reason")] * (RETRIES + 1)), ("judge", [fail(400, "no reason")])],
+    ids=["an outage", "a refusal of a grader's question"],
+)
+def test_a_fault_is_forgotten_only_when_the_same_request_succeeds(rig, role, failures):
+    rig.endpoints[role].respond = in_order(*failures, "ok", "ok")
+    session = rig.open(role)
     with pytest.raises(ModelOutage, match="no reason"):
         session.complete(HELLO)
     session.complete([{"role": "user", "content": "Something else"}])
     with pytest.raises(ModelOutage, match="no reason"):
         session.check()
     session.complete(HELLO)
+    session.check()
+
+
+def test_a_refusal_is_forgotten_once_the_agent_has_mended_its_request_but_not_after_an_errand(rig, model):
+    model.respond = in_order(fail(400, "no reason"), "A title", "ok")
+    session = rig.open()
+    with pytest.raises(ModelOutage):
+        session.complete(HELLO, tools=TOOLS)
+    session.complete([{"role": "user", "content": "Make a title."}])
+    session.check(only_final=True)
+    with pytest.raises(ModelOutage, match="no reason"):
+        session.check()
+    session.complete([{"role": "user", "content": "Hello, mended"}], tools=TOOLS)
     session.check()
 
 

@@ -1,0 +1,1 @@
+"""The three model APIs as the gateway serves them to sandboxes."""

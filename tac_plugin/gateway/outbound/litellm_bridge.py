@@ -1,0 +1,166 @@
+"""All that we ask of litellm: names, addresses, prices, parameters, cloud sign-ins and other vendors' APIs."""
+
+import ast
+import copy
+import json
+import re
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import litellm
+from litellm.litellm_core_utils.get_llm_provider_logic import get_llm_provider
+from litellm.litellm_core_utils.get_supported_openai_params import get_supported_openai_params
+from litellm.llms.anthropic.chat.transformation import AnthropicConfig
+from litellm.llms.anthropic.common_utils import AnthropicModelInfo
+from litellm.llms.custom_httpx.http_handler import get_ssl_configuration
+from litellm.responses.utils import ResponseAPILoggingUtils
+from litellm.types.utils import Usage as Counts
+from litellm.types.utils import all_litellm_params
+from litellm.utils import get_model_info, get_optional_params
+
+from tac_plugin.gateway.call import Progress
+from tac_plugin.gateway.chat_request import count_images, text_of
+from tac_plugin.gateway.config import ModelConfig
+from tac_plugin.gateway.outbound.diagnosis import ProviderError
+from tac_plugin.gateway.protocol import ApiName, Json
+
+litellm.suppress_debug_info = True
+litellm.disable_hf_tokenizer_download = True
+litellm.disable_token_counter = True  # or it would make up the counts of a stream that has none
+
+_NOT_FOR_THE_MODEL = {*all_litellm_params, "extra_headers", "organization", "drop_params", "max_input_tokens"}
+_FOR_THE_MODEL = {"metadata", "allowed_openai_params", "additional_drop_params", "base_model", "model_info"}
+_TOKENS_AN_IMAGE = 1600
+_NEVER = 86400
+"""The gateway has deadlines of its own."""
+
+
+class LitellmModel:
+    """Raises ValueError for a name of no known provider."""
+
+    def __init__(self, config: ModelConfig, key: str | None) -> None:
+        self._config = config
+        given_url = config.base_url or config.settings.get("api_base") or config.settings.get("base_url")
+        try:
+            found = get_llm_provider(config.name, config.settings.get("custom_llm_provider"), api_base=given_url)
+        except Exception as error:
+            raise ValueError(config.name) from error
+        self.name, self.vendor = found[0].removeprefix("responses/"), found[1]
+        self.asks_for_responses = found[0].startswith("responses/")
+        self.base_url: str | None = given_url or found[3]
+        self.key: str | None = key or found[2]
+        self._access = {"api_base": given_url, "api_key": key}
+        self.table: Json = {}
+        """Its row in litellm's table, if it has one."""
+        with suppress(Exception):
+            # For these, litellm would ask a server.
+            if not self.vendor.startswith("ollama"):
+                self.table = dict(get_model_info(self.name, self.vendor))
+        self.settings = {
+            name: value
+            for name, value in config.settings.items()
+            if name in _FOR_THE_MODEL or not (name in _NOT_FOR_THE_MODEL or re.match("aws_|vertex_|azure_", name))
+        }
+        """Those of the run's settings that are meant for the model."""
+
+    def takes(self, parameter: str) -> bool:
+        supported = get_supported_openai_params(self.name, self.vendor)
+        return supported is None or parameter in [*supported, *self.settings.get("allowed_openai_params", [])]
+
+    def vendor_parameters(self, parameters: Json, vendor: str | None = None) -> Json:
+        """Chat parameters as the vendor spells them, less those that the model does not take."""
+        return dict(_vendor_parameters(self.name, vendor or self.vendor, json.dumps(parameters)))
+
+    def longest_reply(self) -> int:
+        return int(self.table.get("max_output_tokens") or AnthropicConfig.get_max_tokens_for_model(self.name))
+
+    def tls(self) -> ssl.SSLContext | str | bool:
+        return get_ssl_configuration(self._config.settings.get("ssl_verify"))
+
+    async def anthropic_sign_in(self, url: str) -> dict[str, str]:
+        given = await AnthropicModelInfo.aget_auth_header(self.key, url, False, self._config.settings, True)
+        return dict(given or {})
+
+    def cost(self, counts: Counts, service_tier: str | None) -> float | None:
+        with suppress(Exception):
+            parts = litellm.cost_per_token(
+                self.name, custom_llm_provider=self.vendor, usage_object=counts, service_tier=service_tier
+            )
+            return float(sum(parts)) or None  # litellm's 0 means "unknown"
+        return None
+
+    async def complete(self, body: Json, progress: Progress, *, stream: bool) -> tuple[Json, Json]:
+        """A chat completion from any vendor's API, and the request as litellm sent it."""
+        sent: Json = {}
+
+        def note_body(call: Json) -> None:
+            if isinstance(body := call.get("additional_args", {}).get("complete_input_dict"), dict):
+                sent.update(body)
+
+        options = {"stream": True, "stream_options": {"include_usage": True}} if stream else {}
+        arguments = self._access | {"drop_params": True} | copy.deepcopy(body | self._config.settings) | options
+        try:
+            response = await litellm.acompletion(
+                self._config.name, timeout=_NEVER, max_retries=0, logger_fn=note_body, **arguments
+            )
+            if stream:
+                chunks = []
+                async for chunk in response:
+                    chunks.append(chunk)
+                    progress.note_event(is_output=True)
+                response = litellm.stream_chunk_builder(chunks)
+        except Exception as error:
+            raise _as_provider_error(error) from None
+        whole: Json = response.model_dump(exclude_none=True) if response else {}
+        whole.get("usage", {}).pop("cost", None)  # litellm's own figure, and not the provider's
+        return whole, sent
+
+    async def cloud_messages(self, body: Json, headers: dict[str, str]) -> AsyncIterator[bytes]:
+        """Claude's own API on a cloud that has its own sign-in. Yields the reply as server-sent events."""
+        sign_in = {name: value for name, value in self._config.settings.items() if name not in self.settings}
+        arguments = self._access | sign_in | copy.deepcopy(body) | {"model": self._config.name, "stream": True}
+        try:
+            events: Any = await litellm.anthropic_messages(**arguments | {"extra_headers": headers, "timeout": _NEVER})
+            async for event in events:
+                yield event
+        except Exception as error:
+            raise _as_provider_error(error) from None
+
+
+@lru_cache(maxsize=64)
+def _vendor_parameters(name: str, vendor: str, parameters: str) -> Json:
+    given = json.loads(parameters)
+    spelt = get_optional_params(name, custom_llm_provider=vendor, **{"drop_params": True, **given})
+    extra = (spelt.pop("extra_body", None) or {}) | (given.get("extra_body") or {})
+    return {name: value for name, value in spelt.items() if name not in ("stream", "max_retries", "json_mode")} | extra
+
+
+def read_counts(api: ApiName, usage: Json) -> Counts:
+    """Prompt tokens include those read from the cache and written to it."""
+    if api == "Messages":
+        return AnthropicConfig().calculate_usage(usage, None, speed=usage.get("speed"))
+    if api == "Responses":
+        return ResponseAPILoggingUtils.transform_response_api_usage_to_chat_usage(usage)
+    return Counts(**usage)
+
+
+def estimate_tokens(messages: list[Json], tools: list[Json] | None = None) -> int:
+    """By OpenAI's tokeniser, which litellm ships, whatever the model."""
+    texts = [json.dumps(tools)] if tools else []
+    for message in messages:
+        texts += [message["role"], text_of(message)]
+        texts += [json.dumps(call["function"], ensure_ascii=False) for call in message.get("tool_calls", [])]
+    return len(litellm.encode(text="\n".join(texts))) + count_images(messages) * _TOKENS_AN_IMAGE
+
+
+def _as_provider_error(error: Exception) -> ProviderError:
+    error = getattr(error, "original_exception", None) or error
+    body: Any = getattr(error, "body", None) or str(getattr(error, "message", None) or error)
+    if isinstance(body, str) and (quoted := re.fullmatch(r"(litellm\.[^{]*?)(b['\"].*['\"])", body, re.DOTALL)):
+        with suppress(ValueError, SyntaxError):  # the body of a failed stream comes as Python would print its bytes
+            body = quoted[1] + ast.literal_eval(quoted[2]).decode(errors="replace")
+    headers = getattr(error, "litellm_response_headers", None) or getattr(error, "headers", None)
+    return ProviderError(getattr(error, "status_code", None) or 500, body, headers)

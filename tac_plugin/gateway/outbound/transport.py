@@ -1,0 +1,125 @@
+"""Sending one request to a model, and reading its reply."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from contextlib import aclosing
+
+import httpx
+
+from tac_plugin.errors import ModelOutage
+from tac_plugin.gateway.call import Call, Progress
+from tac_plugin.gateway.chat_request import count_images
+from tac_plugin.gateway.config import ModelConfig
+from tac_plugin.gateway.outbound.api import ProviderApi
+from tac_plugin.gateway.outbound.chat import CHAT
+from tac_plugin.gateway.outbound.diagnosis import ProviderError, Transient
+from tac_plugin.gateway.outbound.litellm_bridge import LitellmModel
+from tac_plugin.gateway.outbound.messages import MESSAGES
+from tac_plugin.gateway.outbound.route import Route
+from tac_plugin.gateway.outbound.stream import ReplyReader, loads
+from tac_plugin.gateway.protocol import Json
+
+_NO_STREAMING = re.compile(r"^stream |(support|cannot|verified).{0,40}\bstream|\bstream.{0,40}(support|allowed)")
+
+
+class ImagesDropped(ModelOutage):
+    pass
+
+
+class Transport:
+    def __init__(self, config: ModelConfig, model: LitellmModel, route: Route) -> None:
+        self.streams = True
+        self.asks_for_usage = model.vendor != "mistral"
+        """These two are cleared for a server that refuses what they add to a request."""
+        self.http = httpx.AsyncClient(verify=model.tls(), timeout=None, limits=httpx.Limits(max_connections=None))
+        self._settings = config.settings
+        self._model = model
+        self._route = route
+
+    async def send(
+        self, call: Call, api: ProviderApi, body: Json, reader: ReplyReader, progress: Progress
+    ) -> Mapping[str, str]:
+        """Returns the reply's headers. Raises ProviderError or Transient."""
+        if not self._route.apis:
+            await self._through_litellm(call, body, reader, progress)
+            return {}
+        headers = self._headers(call)
+        if not self._route.base_url:
+            await reader.read(self._model.cloud_messages(body, headers))
+            return {}
+        body = body | {"model": self._model.name} | self._streaming(api, body)
+        url = self._route.url(api) + (f"?{call.original.query}" if call.original and call.original.query else "")
+        try:
+            headers = {"content-type": "application/json"} | await self._sign_in(api, headers)
+            request = self.http.build_request("POST", url, content=json.dumps(body), headers=headers)
+            async with aclosing(await self.http.send(request, stream=True)) as response:
+                if not response.is_success:
+                    content = await response.aread()
+                    said = loads(content) or content.decode(errors="replace")
+                    raise ProviderError(response.status_code, said, response.headers)
+                await reader.read(response.aiter_bytes())
+                return response.headers
+        except httpx.HTTPError as error:
+            raise Transient(f"the connection failed: {type(error).__name__}: {error}") from None
+
+    def adapt_to(self, error: ProviderError, sent: Json) -> bool:
+        """Stops adding what the error complains of. False if it is about nothing that was added."""
+        complaint = f"{error.parameter} {error.message}".lower()
+        if self.asks_for_usage and "stream_options" not in sent and "stream_options" in complaint:
+            self.asks_for_usage = False
+        elif self.streams and not sent.get("stream") and _NO_STREAMING.search(complaint):
+            self.streams = False
+        else:
+            return False
+        return True
+
+    def _streaming(self, api: ProviderApi, body: Json) -> Json:
+        """Every call is streamed, so that a long one shows that it is alive."""
+        if not (self.streams or body.get("stream")):
+            return {}
+        if api is CHAT and self.asks_for_usage:
+            return {"stream": True, "stream_options": (body.get("stream_options") or {}) | {"include_usage": True}}
+        return {"stream": True}
+
+    def _headers(self, call: Call) -> dict[str, str]:
+        headers = dict(call.original.headers) if call.original else {}
+        for setting in "headers", "extra_headers":
+            headers = _with(headers, self._settings.get(setting) or {})
+        return headers
+
+    async def _sign_in(self, api: ProviderApi, headers: dict[str, str]) -> dict[str, str]:
+        if api is MESSAGES:
+            signed = await self._model.anthropic_sign_in(self._route.url(api))
+            return _with({"anthropic-version": "2023-06-01"} | headers, signed)
+        organization = self._settings.get("organization") or os.environ.get("OPENAI_ORGANIZATION")
+        if organization and self._model.vendor == "openai":
+            headers = {"openai-organization": organization} | headers
+        return headers | ({"authorization": f"Bearer {self._route.key}"} if self._route.key else {})
+
+    async def _through_litellm(self, call: Call, body: Json, reader: ReplyReader, progress: Progress) -> None:
+        whole, sent = await self._model.complete(body, progress, stream=self.streams)
+        parsed = CHAT.parse(whole)
+        if self.streams and not parsed.has_output and parsed.finish_reason == "stop":
+            # On some routes litellm finds nothing in the reply of an endpoint that does not stream.
+            second, sent = await self._model.complete(body, progress, stream=False)
+            call.usage.uncounted_calls += 1
+            whole, self.streams = second, not CHAT.parse(second).has_output
+        reader.take_whole(whole)
+        if count_images(call.request["messages"]) and _is_plain_text(sent):
+            raise ImagesDropped("litellm left the images out of the request")
+
+
+def _with(headers: dict[str, str], more: Mapping[str, str]) -> dict[str, str]:
+    joined = headers | {name.lower(): str(value) for name, value in more.items()}
+    if "anthropic-beta" in headers and joined["anthropic-beta"] != headers["anthropic-beta"]:
+        joined["anthropic-beta"] = f"{headers['anthropic-beta']},{joined['anthropic-beta']}"
+    return joined
+
+
+def _is_plain_text(body: Json) -> bool:
+    """For some providers litellm flattens every message to a string, and says nothing of the images lost."""
+    return "messages" in body and all(
+        isinstance(message.get("content"), str | None) and not message.get("images") for message in body["messages"]
+    )
