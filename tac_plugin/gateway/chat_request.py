@@ -157,13 +157,22 @@ def tool_name(written: str | None) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", written or "unnamed")[:64]
 
 
+def decoded_once(written: str) -> str:
+    """Some servers encode a call's arguments twice."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(inner := json.loads(written), str) and json_object(inner) is not None:
+            return inner
+    return written
+
+
 def valid_arguments(written: str) -> str:
+    written = decoded_once(written)
     return written if json_object(written) is not None else json.dumps(arguments_object(written))
 
 
 def arguments_object(written: str) -> Json:
     """A tool call's arguments, for where nothing but an object will do."""
-    if (arguments := json_object(written)) is not None:
+    if (arguments := json_object(decoded_once(written))) is not None:
         return arguments
     return {"malformed_arguments": written} if written.strip() else {}
 

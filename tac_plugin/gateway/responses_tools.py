@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterator
 
 from tac_plugin.gateway.call_log import digest
-from tac_plugin.gateway.chat_request import arguments_object
+from tac_plugin.gateway.chat_request import arguments_object, decoded_once
 from tac_plugin.gateway.protocol import Json
 
 CALLS = {
@@ -62,7 +62,7 @@ def call_of_item(item: Json) -> Json | None:
     if item["type"] not in CALLS:
         return None
     arguments = {"input": item["input"]} if item["type"] == "custom_tool_call" else item.get(CALLS[item["type"]]) or {}
-    written = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+    written = decoded_once(arguments) if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
     function = {"name": function_name(item), "arguments": written}
     return {"id": item.get("call_id") or item["id"], "type": "function", "function": function}
 

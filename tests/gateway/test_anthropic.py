@@ -169,3 +169,11 @@ def test_an_overloaded_endpoint_is_given_a_doubling_wait_or_the_one_it_names(rig
     assert len(arrivals) == RETRIES + 1
     assert arrivals[1] - arrivals[0] >= least[0]
     assert arrivals[2] - arrivals[1] >= least[1]
+
+
+def test_a_graders_picture_gets_its_true_media_type_and_the_grader_no_reasoning(rig):
+    (endpoint := rig.endpoints["judge"]).respond = lambda request: "It may be yes.</think>no"
+    mislabelled = {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{DATA}"}}
+    client = rig.openai(rig.open("judge").token)
+    reply = client.chat.completions.create(model="any", messages=[{"role": "user", "content": [mislabelled]}])
+    assert (reply.choices[0].message.content, endpoint.refusals) == ("no", [])

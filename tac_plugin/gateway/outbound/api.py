@@ -20,6 +20,8 @@ class Parsed(NamedTuple):
     state: Json
     """What the provider wants back in later requests."""
     has_output: bool
+    vendors_reason: str | None = None
+    """litellm and OpenRouter pass a fault off as an ordinary stop or a filter, and keep the vendor's word beside it."""
 
 
 class Assembler(ABC):

@@ -4,12 +4,11 @@ import copy
 import json
 import secrets
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from tac_plugin.gateway.chat_request import (
     NO_REPLY,
-    json_object,
+    decoded_once,
     parts_of,
     text_of,
     text_part,
@@ -122,7 +121,9 @@ class ChatApi(ProviderApi):
         text = text or message.get("refusal") or ""
         reason = choice.get("finish_reason")
         reason = ("tool_calls" if calls else "stop") if reason in _STOPS else str(reason)
-        return Parsed(text, str(reasoning), calls, reason, state, bool(text.strip() or reasoning or calls))
+        vendors_reason = (choice.get("provider_specific_fields") or choice).get("native_finish_reason")
+        has_output = bool(text.strip() or reasoning or calls)
+        return Parsed(text, str(reasoning), calls, reason, state, has_output, vendors_reason)
 
     def is_output(self, event: Json) -> bool:
         return any(value for delta in _deltas(event) for name, value in delta.items() if name != "role")
@@ -143,10 +144,7 @@ def _deltas(event: Json) -> list[Json]:
 def _call(call: Json) -> Json:
     function = call.get("function") or call.get("custom") or {}
     written: Any = function.get("arguments", function.get("input")) or "{}"
-    written = written if isinstance(written, str) else json.dumps(written)
-    with suppress(ValueError, RecursionError):
-        if isinstance(inner := json.loads(written), str) and json_object(inner) is not None:  # encoded twice
-            written = inner
+    written = decoded_once(written) if isinstance(written, str) else json.dumps(written)
     plain = {"name": str(function.get("name") or ""), "arguments": written}
     return {"id": str(call["id"]), "type": "function", "function": plain}
 

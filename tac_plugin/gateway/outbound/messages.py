@@ -116,7 +116,8 @@ class MessagesApi(ProviderApi):
         ]
         reason = str(whole.get("stop_reason") or "end_turn")
         has_output = any(block.get("text", ".").strip() for block in content)
-        return Parsed(text, reasoning, calls, _FINISH_REASONS.get(reason, reason), {"content": content}, has_output)
+        state = {"content": _valid_in_history(content)}
+        return Parsed(text, reasoning, calls, _FINISH_REASONS.get(reason, reason), state, has_output)
 
     def is_output(self, event: Json) -> bool:
         if event.get("type") == "content_block_start":
@@ -128,6 +129,14 @@ class MessagesApi(ProviderApi):
 
     def text_fields(self, event: Json) -> Iterator[tuple[Json, str]]:
         return ((event.get("delta") or {}, name) for name in _GROWING)
+
+
+def _valid_in_history(content: list[Json]) -> list[Json]:
+    """Broken arguments cannot go back as they were written, so thinking that is bound to them cannot either."""
+    uses = (index for index, block in enumerate(content) if block["type"] == "tool_use")
+    end = next((index for index in uses if json_object(_written(content[index])) is None), len(content))
+    kept = content[:end] + [block for block in content[end:] if block["type"] not in _THINKING]
+    return [each | {"input": arguments_object(_written(each))} if each["type"] == "tool_use" else each for each in kept]
 
 
 def _written(use: Json) -> str:

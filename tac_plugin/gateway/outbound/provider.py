@@ -111,7 +111,7 @@ class Provider:
         await self._check_truncation(call, history, reader.whole(), usage)
         self._check_room_to_reply(call, parsed, usage, reader.whole())
         self.longest_silence = max(self.longest_silence, progress.longest_silence)
-        reply = self._reply(parsed, usage, reader.whole())
+        reply = self._reply(parsed, usage)
         store.keep(prefix, reply.message, parsed.state, usage)
         return Answer(reply, self._scrubber.data(reader.whole()), reader.last_events())
 
@@ -142,11 +142,8 @@ class Provider:
         self.has_counted |= not usage.uncounted_calls
         return usage, parsed
 
-    def _reply(self, parsed: Parsed, usage: Usage, whole: Json) -> Reply:
-        # litellm and OpenRouter pass a fault off as an ordinary stop or a filter, and keep the vendor's word beside it.
-        choice = (whole.get("choices") or [{}])[0]
-        native = (choice.get("provider_specific_fields") or choice).get("native_finish_reason")
-        reasons = [self._scrubber.error(str(each)) for each in (parsed.finish_reason, native) if each]
+    def _reply(self, parsed: Parsed, usage: Usage) -> Reply:
+        reasons = [self._scrubber.error(str(each)) for each in (parsed.finish_reason, parsed.vendors_reason) if each]
         message: Json = {"role": "assistant", "content": parsed.text or (None if parsed.calls else "")}
         if any(_MALFORMED.search(reason.lower()) for reason in reasons):
             empty = {"role": "assistant", "content": parsed.text}

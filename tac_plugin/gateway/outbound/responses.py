@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tac_plugin.gateway.chat_request import NO_REPLY, parts_of, text_of
+from tac_plugin.gateway.chat_request import NO_REPLY, parts_of, text_of, tool_name, valid_arguments
 from tac_plugin.gateway.outbound.api import Assembler, Parsed, ProviderApi
 from tac_plugin.gateway.outbound.inline_reasoning import split_reasoning
 from tac_plugin.gateway.outbound.reply_store import Recalled
@@ -40,7 +40,7 @@ class ResponsesApi(ProviderApi):
         for message, stored, _ in history:
             # Reasoning is refused unless the item that it led to follows.
             is_whole = stored and stored.state["output"] and stored.state["output"][-1]["type"] != "reasoning"
-            items += stored.state["output"] if stored and is_whole else _items(message)
+            items += map(_valid_in_history, stored.state["output"]) if stored and is_whole else _items(message)
         return {"input": items, "store": False, **parameters}
 
     def spell(self, parameters: Json) -> Json:
@@ -90,6 +90,12 @@ class ResponsesApi(ProviderApi):
 def _text(item: Json) -> str:
     parts = item.get("content") or item.get("summary") or []
     return "".join(part.get("text") or part.get("refusal") or "" for part in parts)
+
+
+def _valid_in_history(item: Json) -> Json:
+    if item["type"] != "function_call":
+        return item
+    return item | {"name": tool_name(item.get("name")), "arguments": valid_arguments(item.get("arguments") or "")}
 
 
 def _items(message: Json) -> list[Json]:

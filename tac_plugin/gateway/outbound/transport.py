@@ -101,7 +101,7 @@ class Transport:
     async def _through_litellm(self, call: Call, body: Json, reader: ReplyReader, progress: Progress) -> None:
         whole, sent = await self._model.complete(body, progress, stream=self.streams)
         parsed = CHAT.parse(whole)
-        if self.streams and not parsed.has_output and parsed.finish_reason == "stop":
+        if self.streams and not (parsed.has_output or parsed.vendors_reason) and parsed.finish_reason == "stop":
             # On some routes litellm finds nothing in the reply of an endpoint that does not stream.
             second, sent = await self._model.complete(body, progress, stream=False)
             call.usage.uncounted_calls += 1
