@@ -4,8 +4,6 @@ import json
 import re
 from importlib.metadata import distribution
 
-import pytest
-
 from tests.test_manual import CHECKOUT
 
 # Move this on with each release. A model must then stay for about six months.
@@ -22,6 +20,7 @@ MODELS_PAGE = CHECKOUT / "docs/reference/models.md"
 
 
 def models_in(text):
+    text = text.replace("/responses/", "/")
     return {*WITH_PROVIDER.findall(text), *AFTER_OPTION.findall(text)}
 
 
@@ -43,17 +42,8 @@ def test_retired_and_unknown_models_are_found():
     assert faults_in(text).keys() == {"openai/gpt-5-nano", "anthropic/claude-0", "gpt-4o"}
 
 
-@pytest.mark.parametrize(
-    "pages",
-    [
-        pytest.param([page for page in PAGES if page != MODELS_PAGE], id="the rest"),
-        pytest.param(
-            [MODELS_PAGE], id="models.md", marks=pytest.mark.xfail(strict=True, reason="names retired models")
-        ),
-    ],
-)
-def test_every_model_is_in_the_locked_table_and_not_about_to_retire(pages):
-    text = "\n".join(page.read_text() for page in pages)
+def test_every_model_is_in_the_locked_table_and_not_about_to_retire():
+    text = "\n".join(page.read_text() for page in PAGES)
     assert models_in(text)
     assert faults_in(text) == {}
 

@@ -63,6 +63,7 @@ def test_most_of_a_hundred_turns_with_a_picture_each_is_read_from_the_cache(rig,
     session, refusals = work(rig, 100, pictures=1)
     usage = session.status().usage
     assert (usage.turns, refusals, model.refusals) == (100, [], [])
+    print(f"{usage.cached_tokens / usage.prompt_tokens:.1%} of the prompt tokens came from the cache")
     assert usage.cached_tokens / usage.prompt_tokens >= 0.85
     assert max(map(pictures_in, model.requests)) == 20
 
