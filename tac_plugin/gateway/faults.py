@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tac_plugin.errors import ModelOutage, ModelRejected
 from tac_plugin.gateway.call import Call
 from tac_plugin.gateway.call_log import digest
+from tac_plugin.gateway.chat_request import text_of
 from tac_plugin.gateway.protocol import Failure, RequestRefused
 from tac_plugin.usage import Role
 
@@ -17,6 +18,8 @@ class _Fault(NamedTuple):
     is_final: bool
     """False if the caller is likely to try again."""
     any_answer_clears: bool
+    history: str | None
+    """Of a stream that broke. Its client may keep the part that it got, and so ask again with a longer history."""
 
 
 class Faults:
@@ -32,19 +35,12 @@ class Faults:
         # A grader's calls without tools stand each for itself, and it takes a refusal for a no.
         any_answer_clears |= isinstance(outage, RequestRefused) and (had_tools or self._role == "agent")
         is_final = not (any_answer_clears or call.has_relayed or call.caller_left)
-        self._open[key] = _Fault(outage, had_tools, time.monotonic(), is_final, any_answer_clears)
+        history = _history(call) if call.has_relayed else None
+        self._open[key] = _Fault(outage, had_tools, time.monotonic(), is_final, any_answer_clears, history)
 
     def note_answer(self, call: Call) -> None:
-        """A call without tools beside one with them is an errand, such as making a title, and mends nothing."""
         self._answered[key := _key(call)] = time.monotonic()
-        self._open = {
-            other: fault
-            for other, fault in self._open.items()
-            if other != key
-            and not (
-                fault.any_answer_clears and fault.time < call.began and fault.had_tools <= ("tools" in call.request)
-            )
-        }
+        self._open = {other: fault for other, fault in self._open.items() if other != key and not _mends(call, fault)}
 
     def worst(self) -> tuple[Failure | None, bool]:
         """And whether it is final."""
@@ -53,6 +49,18 @@ class Faults:
 
     def forget_answers(self) -> None:
         self._answered = {}
+
+
+def _mends(call: Call, fault: _Fault) -> bool:
+    """A call without tools beside one with them is an errand, such as making a title, and mends nothing."""
+    if fault.time >= call.began or fault.had_tools > ("tools" in call.request):
+        return False
+    return fault.any_answer_clears or (fault.history is not None and _history(call).startswith(fault.history))
+
+
+def _history(call: Call) -> str:
+    """As text, since a client may add to its last message."""
+    return "\n\n".join(map(text_of, call.request["messages"]))
 
 
 def _key(call: Call) -> str:

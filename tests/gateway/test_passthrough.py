@@ -150,6 +150,29 @@ def test_a_stream_that_breaks_later_ends_in_an_error_and_is_an_outage_until_aske
     assert (session.status().usage.turns, session.status().usage.uncounted_calls) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    "going_on",
+    [
+        [("user", "Count."), ("assistant", "one"), ("user", "Go on.")],
+        [("user", "Count.\n\nGo on.")],
+    ],
+    ids=["with the part that came", "with a longer last message"],
+)
+def test_a_broken_stream_is_made_good_by_going_on_with_its_conversation_and_by_no_other(rig, model, going_on):
+    def ask(*messages):
+        history = [{"role": role, "content": text} for role, text in messages]
+        return post(rig, session, stream=True, **{"input" if "input" in rig.body else "messages": history}).text
+
+    model.respond = in_order(cut(WORDS, after=6), "else", "rest")
+    session = rig.open()
+    assert "one" in ask(("user", "Count."))
+    assert "else" in ask(("user", "Do another thing."))
+    with pytest.raises(ModelOutage):
+        session.check()
+    assert "rest" in ask(*going_on)
+    session.check()
+
+
 def test_a_call_that_outlasts_the_timeout_while_it_streams_is_bought_once(rig, model):
     model.respond = in_order(paced(WORDS, TIMEOUT / 5))
     session = rig.open()
