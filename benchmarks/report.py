@@ -12,12 +12,12 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from tac_plugin.files import write_atomically
-from tac_plugin.runs.records import Case, Result, RunRecord
 from tac_plugin.runs.store import save, save_result
-from tac_plugin.scoring import CheckpointResult
-from tac_plugin.settings import Settings
-from tac_plugin.usage import Usage
+from tac_plugin.schema.records import Case, Result, RunRecord
+from tac_plugin.schema.scoring import CheckpointResult
+from tac_plugin.schema.settings import Settings
+from tac_plugin.schema.usage import Usage
+from tac_plugin.util.files import write_atomically
 from tests.support.browser import chromium
 
 DEPARTMENTS = ("admin", "ds", "finance", "hr", "pm", "sde")

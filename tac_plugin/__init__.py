@@ -16,7 +16,7 @@ def run(*args: str | os.PathLike[str]) -> "Run":
 
     Missed tasks and outages are in the run. `Refusal` means that no case was started.
     """
-    from tac_plugin.launcher import run_in_subprocess
+    from tac_plugin.cli.launcher import run_in_subprocess
 
     return load_run(run_in_subprocess([os.fspath(arg) for arg in args]))
 

@@ -1,4 +1,4 @@
-"""The faults that the harness tells apart. `tac_plugin.policy` decides what each does to a score."""
+"""The faults that the harness tells apart. `tac_plugin.trial.policy` decides what each does to a score."""
 
 
 class BadDeliverable(Exception):

@@ -3,12 +3,12 @@ import signal
 
 import pytest
 
-from tac_plugin.engine import require_engine
 from tac_plugin.errors import Refusal
+from tac_plugin.sandbox.engine import require_engine
 from tac_plugin.sandbox.local import LocalSandboxes
 from tests.support.tools import missing
 
-collect_ignore = [] if os.environ.get("TAC_LIVE_URL") else ["test_live_model.py"]
+collect_ignore = [] if os.environ.get("TAC_LIVE_URL") else ["gateway/test_live_model.py"]
 
 # A shell's background job ignores Ctrl-C, and so would the runs that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -35,7 +35,7 @@ def engine():
 @pytest.fixture
 def server(service):
     """Serves the embedded `service` that a folder's own conftest.py provides."""
-    from tac_plugin.serving import BackgroundServer
+    from tac_plugin.util.background_server import BackgroundServer
 
     with BackgroundServer(service.app) as server:
         yield server

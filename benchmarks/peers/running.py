@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.timing import timed
 from benchmarks.workload import COMMANDS, MODEL, Script
-from tac_plugin.cache import cache_folder, once
+from tac_plugin.util.cache import cache_folder, once
 from tests.support.model import ScriptedModel
 from tests.support.project import Project
 

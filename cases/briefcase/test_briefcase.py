@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 import pytest
 
 from tac_plugin.authoring import AgentRunner, Scorecard
-from tac_plugin.briefcase.dataset import load_dataset
-from tac_plugin.briefcase.settings import PINNED_CHECK_COUNTS, REVISION, BriefcaseSettings
-from tac_plugin.plugin.configuring import RUNTIME
-from tac_plugin.trial import Trial
+from tac_plugin.plugin.configuration import RUNTIME
+from tac_plugin.schema.briefcase_settings import PINNED_CHECK_COUNTS, REVISION, BriefcaseSettings
+from tac_plugin.suites.briefcase.dataset import load_dataset
+from tac_plugin.trial.trial import Trial
 
 if TYPE_CHECKING:
-    from tac_plugin.briefcase.engagement import Engagement
+    from tac_plugin.suites.briefcase.task_runner import BriefcaseTaskRunner
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -33,11 +33,11 @@ def check_counts(settings: BriefcaseSettings) -> dict[str, int | None]:
 
 
 @pytest.fixture
-def engagement(tac_trial: Trial, task_id: str) -> "Engagement":
-    from tac_plugin.briefcase.engagement import Engagement  # the judges stay unloaded for other suites
+def engagement(tac_trial: Trial, task_id: str) -> "BriefcaseTaskRunner":
+    from tac_plugin.suites.briefcase.task_runner import BriefcaseTaskRunner  # the judges stay unloaded for other suites
 
-    return Engagement(tac_trial, task_id)
+    return BriefcaseTaskRunner(tac_trial, task_id)
 
 
-def test_briefcase(engagement: "Engagement", agent: AgentRunner, checkpoint: Scorecard) -> None:
+def test_briefcase(engagement: "BriefcaseTaskRunner", agent: AgentRunner, checkpoint: Scorecard) -> None:
     engagement.grade(agent.run(engagement.brief))

@@ -4,13 +4,13 @@ import pytest
 
 from tac_plugin.authoring import AgentRunner, Scorecard
 from tac_plugin.errors import MalformedCase
-from tac_plugin.official.exam import Exam
-from tac_plugin.official.manifest import OfficialTask, manifest
-from tac_plugin.official.reexam import Reexam
-from tac_plugin.official.source import Source
-from tac_plugin.plugin.configuring import RUNTIME
-from tac_plugin.regrading import Regrading
-from tac_plugin.trial import Trial
+from tac_plugin.plugin.configuration import RUNTIME
+from tac_plugin.suites.official.manifest import OfficialTask, manifest
+from tac_plugin.suites.official.regrade_runner import OfficialRegradeRunner
+from tac_plugin.suites.official.source import Source
+from tac_plugin.suites.official.task_runner import OfficialTaskRunner
+from tac_plugin.trial.regrading import Regrading
+from tac_plugin.trial.trial import Trial
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -36,9 +36,13 @@ def marks_of(task: OfficialTask) -> list[pytest.MarkDecorator]:
 
 
 @pytest.fixture
-def exam(tac_trial: Trial, task: OfficialTask) -> Exam:
-    return Reexam(tac_trial, task) if isinstance(tac_trial, Regrading) else Exam(tac_trial, task)
+def exam(tac_trial: Trial, task: OfficialTask) -> OfficialTaskRunner:
+    return (
+        OfficialRegradeRunner(tac_trial, task)
+        if isinstance(tac_trial, Regrading)
+        else OfficialTaskRunner(tac_trial, task)
+    )
 
 
-def test_official(exam: Exam, agent: AgentRunner, checkpoint: Scorecard) -> None:
+def test_official(exam: OfficialTaskRunner, agent: AgentRunner, checkpoint: Scorecard) -> None:
     exam.grade(agent.run(exam.brief))

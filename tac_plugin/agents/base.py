@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 from tac_plugin.agents.trajectory import Trajectory
-from tac_plugin.clock import AgentClock
-from tac_plugin.endpoint import Endpoint
 from tac_plugin.gateway.client import ModelSession
-from tac_plugin.runs.records import Case
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import SandboxSpec
+from tac_plugin.schema.records import Case
+from tac_plugin.schema.settings import Settings
 from tac_plugin.services.base import ServiceClient
-from tac_plugin.settings import Settings
+from tac_plugin.util.clock import AgentClock
+from tac_plugin.util.endpoint import Endpoint
 
 if TYPE_CHECKING:
-    from tac_plugin.runtime import Runtime
+    from tac_plugin.trial.runtime import Runtime
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Interface:
 
 
 class Agent(ABC):
-    """One is made for each case. Any exception that `tac_plugin.policy` does not list makes the case an error."""
+    """One is made for each case. Any exception that `tac_plugin.trial.policy` does not list makes the case an error."""
 
     model_use: ClassVar[Literal["required", "optional", "never"]] = "never"
     uses_solution: ClassVar[bool] = False

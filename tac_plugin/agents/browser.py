@@ -9,7 +9,7 @@ from pydantic import Field
 
 from tac_plugin.agents.base import Assignment
 from tac_plugin.agents.browser_link import DriverLink
-from tac_plugin.agents.tools import OUT_OF_MEMORY, SHOWN_LIMIT, Desk, Tool
+from tac_plugin.agents.tools import OUT_OF_MEMORY, SHOWN_LIMIT, Tool, ToolContext
 from tac_plugin.agents.trajectory import Observation
 from tac_plugin.errors import BadDeliverable, SandboxOutage
 
@@ -98,7 +98,7 @@ def _plain(tree: str) -> str:
 
 
 class BrowserTool(Tool):
-    def use(self, desk: Desk) -> Observation:
+    def use(self, desk: ToolContext) -> Observation:
         return desk.browser.act(self.name.removeprefix("browser_"), self.model_dump())
 
 
@@ -121,7 +121,7 @@ class Read(BrowserTool):
     name = "browser_read"
     part: int = Field(1, ge=1)
 
-    def use(self, desk: Desk) -> Observation:
+    def use(self, desk: ToolContext) -> Observation:
         return desk.browser.act("read", {}, self.part)
 
 

@@ -71,7 +71,7 @@ class Conversation:
 
     @property
     def has_evidence(self) -> bool:
-        """Whether a turn that was added as evidence is still there, with its results uncut."""
+        """Whether a turn that was added as evidence is still there."""
         return any(turn.is_evidence for turn in self._turns)
 
     @property
@@ -118,9 +118,10 @@ class Conversation:
         latest, before = self._turns[-1], self._history_size()
         target = before // 2
         self._keep_pictures(count_images(latest.messages))
-        for turn in self._turns[:-1]:
-            if self._history_size() > target and _cut(turn.results, STUB_LENGTH):
-                turn.is_evidence = False
+        # A judge loses whole turns, since a cut would take the line that ends a piece of evidence.
+        for turn in [] if self._needs_latest else self._turns[:-1]:
+            if self._history_size() > target:
+                _cut(turn.results, STUB_LENGTH)
         # Where the latest results alone are too long, dropping every earlier step would not help.
         if not self._needs_latest and _size_of(latest.results).characters > target:
             room = max(target - self._history_size() + _size_of(latest.results).characters, target // 2)

@@ -11,12 +11,12 @@ from tac_plugin.agents.briefing import describe_services
 from tac_plugin.agents.tools import observe_command
 from tac_plugin.agents.trajectory import Action, Observation
 from tac_plugin.errors import Outage
-from tac_plugin.files import write_atomically
 from tac_plugin.runs import WAITING_FILE
-from tac_plugin.runs.records import FORMAT_VERSION
 from tac_plugin.sandbox.guest.wire import Channel, Json, Stream, in_background
 from tac_plugin.sandbox.handle import OUTPUT_LIMIT
-from tac_plugin.services.hosting import socket_path
+from tac_plugin.schema.records import FORMAT_VERSION
+from tac_plugin.stacks.hosting import socket_path
+from tac_plugin.util.files import write_atomically
 
 
 class ManualAgent(Agent):

@@ -15,7 +15,7 @@ from tac_plugin.errors import Refusal
 from tac_plugin.sandbox.spec import SandboxSpec
 
 if TYPE_CHECKING:
-    from tac_plugin.runtime import Runtime
+    from tac_plugin.trial.runtime import Runtime
 
 HOW_IT_ENDS = """\
 Nobody answers questions here: your first reply without a tool call hands in your work. A program that must outlive \

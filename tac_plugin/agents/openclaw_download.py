@@ -10,9 +10,9 @@ import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from tac_plugin.cache import cache_folder, cache_lock
 from tac_plugin.errors import Refusal
 from tac_plugin.sandbox.debian import BUILD_SECONDS, recipe
+from tac_plugin.util.cache import cache_folder, cache_lock
 
 VERSION = "2026.9.6"
 FILES = ("package.json", "package-lock.json", "requirements.txt", "fetch_node.py")

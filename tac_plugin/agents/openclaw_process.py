@@ -9,10 +9,10 @@ from pathlib import Path
 from tac_plugin.agents.openclaw_config import CONFIG, ENV, STATE
 from tac_plugin.agents.openclaw_system import PROGRAM
 from tac_plugin.agents.trajectory import Json
-from tac_plugin.clock import AgentClock, OutOfTime
 from tac_plugin.errors import ModelOutage, Outage
 from tac_plugin.gateway.client import ContentRefused, ContextFull, ModelSession
 from tac_plugin.sandbox.handle import CommandResult, Sandbox
+from tac_plugin.util.clock import AgentClock, OutOfTime
 
 MESSAGE, REPORT = f"{STATE}/message.md", f"{STATE}/report.json"
 # `agent exec` cannot continue a conversation. A timeout of 0 leaves the time to our clock.

@@ -6,12 +6,12 @@ from tac_plugin.agents.base import Agent, Assignment, Interface, Stop
 from tac_plugin.agents.briefing import describe_services
 from tac_plugin.agents.browser import BROWSER_TOOLS, Browser
 from tac_plugin.agents.conversation import Conversation, Picture, actions_of
-from tac_plugin.agents.tools import Bash, Desk, Python, Submit, Tool, ViewImage
+from tac_plugin.agents.tools import Bash, Python, Submit, Tool, ToolContext, ViewImage
 from tac_plugin.agents.trajectory import Action, Observation
-from tac_plugin.clock import OutOfTime
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.client import ContextFull, Reply
 from tac_plugin.gateway.protocol import RequestRefused
+from tac_plugin.util.clock import OutOfTime
 
 SYSTEM = """\
 You are an employee of a small software company, and have been given a task. Do it with your tools, then call `submit`.
@@ -32,7 +32,7 @@ class ReactAgent(Agent):
         offered: list[type[Tool]] = [Bash, Python, ViewImage, *BROWSER_TOOLS, Submit]
         self._tools = {tool.name: tool for tool in offered if assignment.settings.vision or not tool.needs_vision}
         self._definitions = [tool.definition() for tool in self._tools.values()]
-        self._desk = Desk(assignment, Browser(assignment))
+        self._desk = ToolContext(assignment, Browser(assignment))
         own = SYSTEM.format(workspace=assignment.sandbox.spec.workdir, turns=assignment.settings.max_turns)
         system = assignment.system_prompt or own
         if assignment.services:

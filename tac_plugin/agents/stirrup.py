@@ -16,14 +16,14 @@ from tac_plugin.agents.base import Agent, Assignment, Interface, Stop
 from tac_plugin.agents.briefing import describe_services
 from tac_plugin.agents.tools import OUT_OF_MEMORY, TOOL_PYTHON
 from tac_plugin.agents.traffic import gateway_env, recording_traffic
-from tac_plugin.clock import OutOfTime
 from tac_plugin.errors import ModelOutage, Outage, Refusal
 from tac_plugin.sandbox import debian
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
+from tac_plugin.util.clock import OutOfTime
 
 if TYPE_CHECKING:
-    from tac_plugin.runtime import Runtime
+    from tac_plugin.trial.runtime import Runtime
 
 Json = dict[str, Any]
 

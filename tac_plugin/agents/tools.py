@@ -42,7 +42,7 @@ def toolroom(sandbox: Sandbox) -> Sandbox:
 
 
 @dataclass(frozen=True)
-class Desk:
+class ToolContext:
     """What tools work with."""
 
     assignment: Assignment
@@ -71,7 +71,7 @@ class Tool(BaseModel, coerce_numbers_to_str=True):
         return {"type": "function", "function": function}
 
     @abstractmethod
-    def use(self, desk: Desk) -> Observation: ...
+    def use(self, desk: ToolContext) -> Observation: ...
 
 
 class Bash(Tool):
@@ -81,7 +81,7 @@ class Bash(Tool):
     name = "bash"
     command: str
 
-    def use(self, desk: Desk) -> Observation:
+    def use(self, desk: ToolContext) -> Observation:
         return observe_command(desk.run(self.command))
 
 
@@ -91,7 +91,7 @@ class Python(Tool):
     name = "python"
     code: str
 
-    def use(self, desk: Desk) -> Observation:
+    def use(self, desk: ToolContext) -> Observation:
         return observe_command(desk.run(["python3", "-u", "-"], stdin=self.code))
 
 
@@ -102,7 +102,7 @@ class ViewImage(Tool):
     needs_vision = True
     path: str
 
-    def use(self, desk: Desk) -> Observation:
+    def use(self, desk: ToolContext) -> Observation:
         sandbox = desk.assignment.sandbox
         try:
             picture = sandbox.get(self.path)
@@ -124,7 +124,7 @@ class Submit(Tool):
     ACCEPTED: ClassVar[Observation] = Observation("Submitted.")
     answer: str = Field("", description="The answer, if the task asks for one, or a short account of what you did")
 
-    def use(self, desk: Desk) -> Observation:
+    def use(self, desk: ToolContext) -> Observation:
         return self.ACCEPTED
 
 

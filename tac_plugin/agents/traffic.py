@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from weakref import WeakKeyDictionary, WeakSet
 
 from tac_plugin.agents.base import Assignment
-from tac_plugin.agents.retelling import Retelling
+from tac_plugin.agents.trajectory_builder import TrajectoryBuilder
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.client import ModelSession
 from tac_plugin.gateway.protocol import ADAPTED
@@ -18,7 +18,7 @@ POLL_SECONDS = 0.2
 
 _forwarded: WeakSet[Sandbox] = WeakSet()
 # A further attempt goes on where the last one ended.
-_retellings: WeakKeyDictionary[ModelSession, Retelling] = WeakKeyDictionary()
+_retellings: WeakKeyDictionary[ModelSession, TrajectoryBuilder] = WeakKeyDictionary()
 
 
 def gateway_env(assignment: Assignment, *, adapted: bool = False) -> dict[str, str]:
@@ -43,7 +43,7 @@ def gateway_env(assignment: Assignment, *, adapted: bool = False) -> dict[str, s
 
 
 @contextmanager
-def recording_traffic(assignment: Assignment) -> Iterator[Retelling]:
+def recording_traffic(assignment: Assignment) -> Iterator[TrajectoryBuilder]:
     """Adds the model calls made during the block to the trajectory, each as it ends, and then sets the totals.
 
     Raises ModelOutage if the agent's last request was one that the gateway cannot carry: that stopped the agent, and
@@ -51,10 +51,10 @@ def recording_traffic(assignment: Assignment) -> Iterator[Retelling]:
     """
     model, trajectory = assignment.model, assignment.trajectory
     if not model:
-        yield Retelling(trajectory, list)
+        yield TrajectoryBuilder(trajectory, list)
         return
     if model not in _retellings:
-        _retellings[model] = Retelling(trajectory, model.follow(assignment.folder).new_calls)
+        _retellings[model] = TrajectoryBuilder(trajectory, model.follow(assignment.folder).new_calls)
     retelling = _retellings[model]
     ended = threading.Event()
 

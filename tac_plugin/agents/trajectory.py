@@ -11,9 +11,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
-from tac_plugin.files import write_atomically
-from tac_plugin.pictures import save_picture
-from tac_plugin.usage import Usage
+from tac_plugin.schema.usage import Usage
+from tac_plugin.util.files import write_atomically
+from tac_plugin.util.pictures import save_picture
 
 Json = dict[str, Any]
 

@@ -12,13 +12,13 @@ from tac_plugin.agents.base import Assignment
 from tac_plugin.audit import postings
 from tac_plugin.authoring.chatting import correspondents
 from tac_plugin.errors import BadDeliverable
-from tac_plugin.files import write_atomically
 from tac_plugin.sandbox.spec import WORKSPACE
 from tac_plugin.services.base import ADMIN, ServiceClient
 from tac_plugin.services.gitlab.client import GitLab
 from tac_plugin.services.owncloud.client import OwnCloud
 from tac_plugin.services.plane.client import Plane
 from tac_plugin.services.rocketchat.client import RocketChat
+from tac_plugin.util.files import write_atomically
 
 Client = TypeVar("Client", bound=ServiceClient)
 

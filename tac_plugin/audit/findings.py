@@ -10,8 +10,8 @@ from tac_plugin.audit.deliverables import Deliverables
 from tac_plugin.authoring.judging import UNSENT_REQUESTS
 from tac_plugin.documents.document import Document
 from tac_plugin.errors import BadDeliverable
-from tac_plugin.runs.records import Case, Mistake, Result
-from tac_plugin.scoring import CheckpointResult
+from tac_plugin.schema.records import Case, Mistake, Result
+from tac_plugin.schema.scoring import CheckpointResult
 
 SHARED_WORDS = 3
 ANOTHER_FORM = "another_form"

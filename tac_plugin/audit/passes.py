@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 from tac_plugin.audit.agents import IMITATORS, VARIABLE, Instructions
 from tac_plugin.audit.findings import Evidence
 from tac_plugin.errors import Refusal
-from tac_plugin.runs.records import Case, Result
 from tac_plugin.runs.store import Run, load_result
+from tac_plugin.schema.records import Case, Result
 
 DESCRIPTIONS = {
     "echo": "an agent that repeats the brief",
@@ -77,7 +77,7 @@ class Audit:
         folder = self.folder / f"seed-{seed}" / name
         self.progress(f"seed {seed}: {name}")
         options = [f"--tac-agent=audit-{agent}", f"--tac-seed={seed}", f"--tac-out={folder}", "--tac-max-outages=0"]
-        command = [sys.executable, "-P", "-m", "tac_plugin", "run", "-p", "tac_plugin.plugin.auditing"]
+        command = [sys.executable, "-P", "-m", "tac_plugin", "run", "-p", "tac_plugin.plugin.audit"]
         # Inputs that depend on the order of a set then differ between the reference and noop.
         env = os.environ | {VARIABLE: instructions.model_dump_json(), "PYTHONHASHSEED": str(1 + (agent == "noop"))}
         folder.mkdir(parents=True)

@@ -4,17 +4,17 @@ from tac_plugin.authoring.arranging import AgentRunner, Brief, Colleagues, MayCh
 from tac_plugin.authoring.chatting import not_contacted, posted_in, sent_to, tags_in
 from tac_plugin.authoring.coding.hidden_tests import HiddenTests
 from tac_plugin.authoring.judging import CaseJudge, LenientJudge
-from tac_plugin.colleagues.cast import Rule
+from tac_plugin.colleagues.colleague import Rule
 from tac_plugin.company import Company, Employee
 from tac_plugin.errors import BadDeliverable
 from tac_plugin.sandbox.handle import Sandbox
-from tac_plugin.scorecard import Scorecard
 from tac_plugin.services.gitlab.client import GitLab
 from tac_plugin.services.gitlab.pushing import Author, Commit
 from tac_plugin.services.owncloud.client import OwnCloud
 from tac_plugin.services.plane.client import Plane
 from tac_plugin.services.rocketchat.client import RocketChat
-from tac_plugin.work import Work
+from tac_plugin.trial.scorecard import Scorecard
+from tac_plugin.trial.work import Work
 
 __all__ = [
     "AgentRunner",

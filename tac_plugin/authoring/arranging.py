@@ -4,15 +4,15 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from tac_plugin.colleagues.cast import Colleague, Rule
+from tac_plugin.colleagues.colleague import Colleague, Rule
 from tac_plugin.company import Employee
 from tac_plugin.errors import BadDeliverable, MalformedCase
-from tac_plugin.runtime import Runtime
 from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.services.rocketchat.client import RocketChat
-from tac_plugin.trial import Trial
-from tac_plugin.work import Work
-from tac_plugin.world import World
+from tac_plugin.trial.runtime import Runtime
+from tac_plugin.trial.trial import Trial
+from tac_plugin.trial.work import Work
+from tac_plugin.trial.world import World
 
 
 class AgentRunner:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import combinations
 
-from tac_plugin.colleagues.cast import Rule
+from tac_plugin.colleagues.colleague import Rule
 
 _ASKS = (
     r"\?|\b(?<!all I )(?<!what I )(?:please|could|can you|would|(?:I|we).d (?:like|love)|tell|let me know|send|give"

@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 
 from tac_plugin.errors import BadDeliverable, MalformedCase
-from tac_plugin.files import write_atomically
-from tac_plugin.judge import Judge, Verdict, build_request
-from tac_plugin.scorecard import NotJudged
-from tac_plugin.trial import Trial
+from tac_plugin.judge.criterion import Judge, Verdict, build_request
+from tac_plugin.trial.scorecard import NotJudged
+from tac_plugin.trial.trial import Trial
+from tac_plugin.util.files import write_atomically
 
 UNSENT_REQUESTS = "unsent-judge-requests"
 

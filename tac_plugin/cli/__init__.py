@@ -30,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 # Functions are named by import path, so that a command loads only what it uses.
 _PASSED_TO_PYTEST = {
-    "run": ("tac_plugin.launcher:run_here", "run cases; takes pytest's arguments"),
+    "run": ("tac_plugin.cli.launcher:run_here", "run cases; takes pytest's arguments"),
     "regrade": ("tac_plugin.cli.regrade:regrade", "grade a run's saved work again, with no agent call"),
     "list": ("tac_plugin.cli.listing:list_tasks", "show the tasks with their services, points and needs; --json"),
     "audit": ("tac_plugin.cli.audit:audit", "prove that cases give points for right work and for nothing else"),

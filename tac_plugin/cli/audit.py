@@ -8,8 +8,8 @@ from pathlib import Path
 from tac_plugin.audit.findings import Evidence
 from tac_plugin.audit.passes import Audit
 from tac_plugin.errors import Refusal
-from tac_plugin.ranges import COUNT
 from tac_plugin.runs.store import new_run_folder
+from tac_plugin.util.ranges import COUNT
 
 
 def audit(args: list[str]) -> int:

@@ -5,11 +5,11 @@ import shutil
 import socket
 import sys
 
-from tac_plugin.engine import OWNER_LABEL, require_engine
 from tac_plugin.errors import EngineOutage
-from tac_plugin.private_folder import has_ended, remove_abandoned
+from tac_plugin.sandbox.engine import OWNER_LABEL, require_engine
 from tac_plugin.sandbox.leftovers import remove_leftovers
 from tac_plugin.stacks.compose.removal import owners, remove_labelled
+from tac_plugin.util.private_folder import has_ended, remove_abandoned
 
 
 def clean() -> int:

@@ -5,12 +5,12 @@ import shlex
 from functools import partial
 from pathlib import Path
 
-from tac_plugin.engine import ensure_image, require_engine
 from tac_plugin.errors import Refusal, ServiceOutage
-from tac_plugin.files import write_atomically
-from tac_plugin.image_files import copy_folder
-from tac_plugin.new_folder import new_folder
-from tac_plugin.official import company_data
+from tac_plugin.sandbox.engine import ensure_image, require_engine
+from tac_plugin.sandbox.image_files import copy_folder
+from tac_plugin.suites.official import company_data
+from tac_plugin.util.files import write_atomically
+from tac_plugin.util.new_folder import new_folder
 
 OWNCLOUD_IMAGE = "ghcr.io/theagentcompany/servers-owncloud:1.0.0"
 FILES_IN_IMAGE = "/var/www/html/data/theagentcompany/files"

@@ -9,9 +9,9 @@ from functools import partial
 
 import pytest
 
+from tac_plugin.cli.launcher import run_here
 from tac_plugin.doctor.choice import Choice
 from tac_plugin.errors import Outage, Refusal
-from tac_plugin.launcher import run_here
 
 NAME_WIDTH = 18
 
@@ -26,8 +26,8 @@ class Planner:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         from tac_plugin.doctor.workstation import stop_before_slow_work
         from tac_plugin.plugin.backends import choose_backends
-        from tac_plugin.plugin.configuring import RUNTIME
-        from tac_plugin.plugin.selecting import cases_of
+        from tac_plugin.plugin.configuration import RUNTIME
+        from tac_plugin.plugin.selection import cases_of
 
         config = session.config
         if plan := list(cases_of(session.items).values()):
@@ -136,7 +136,7 @@ def _examine(choice: Choice, no_backends: Exception | None, checklist: Checklist
 
 
 def _check_plan(choice: Choice) -> str:
-    from tac_plugin.plugin.selecting import refuse_unworkable
+    from tac_plugin.plugin.selection import refuse_unworkable
 
     refuse_unworkable(choice.runtime, choice.plan)
     suites = ", ".join(sorted({case.suite for case in choice.plan}))

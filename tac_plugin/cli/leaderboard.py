@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from tac_plugin.files import write_atomically
-from tac_plugin.leaderboard.exporting import submissions_of
-from tac_plugin.leaderboard.importing import ImportedRun, read_results, write_run
-from tac_plugin.leaderboard.readme import readme
-from tac_plugin.new_folder import new_folder
-from tac_plugin.plugin.declaring import DEPARTMENTS
-from tac_plugin.runs.outputs import write_outputs
+from tac_plugin.plugin.collection import DEPARTMENTS
+from tac_plugin.reporting.outputs import write_outputs
+from tac_plugin.reporting.table import headings, headline, suite_rows
+from tac_plugin.reporting.wording import aligned, intervals_line
 from tac_plugin.runs.store import Run
-from tac_plugin.runs.table import headings, headline, suite_rows
-from tac_plugin.runs.wording import aligned, intervals_line
+from tac_plugin.suites.official.leaderboard.exporting import submissions_of
+from tac_plugin.suites.official.leaderboard.importing import ImportedRun, read_results, write_run
+from tac_plugin.suites.official.leaderboard.readme import readme
+from tac_plugin.util.files import write_atomically
+from tac_plugin.util.new_folder import new_folder
 
 
 def export(run: str, folder: str) -> int:

@@ -7,8 +7,8 @@ from contextlib import redirect_stdout
 
 import pytest
 
-from tac_plugin.launcher import run_here
-from tac_plugin.runs.records import Case
+from tac_plugin.cli.launcher import run_here
+from tac_plugin.schema.records import Case
 
 
 class Collector:
@@ -19,13 +19,13 @@ class Collector:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        from tac_plugin.plugin.selecting import cases_of
+        from tac_plugin.plugin.selection import cases_of
 
         self.cases = list(cases_of(items).values())
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         from tac_plugin.plugin.bundled import implied_suites
-        from tac_plugin.plugin.selecting import cases_of
+        from tac_plugin.plugin.selection import cases_of
 
         option = session.config.option
         if option.tac_suite or option.tac_task or implied_suites(session.config):

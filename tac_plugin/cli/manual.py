@@ -14,10 +14,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tac_plugin.endpoint import Endpoint
 from tac_plugin.errors import Refusal
 from tac_plugin.runs import WAITING_FILE
 from tac_plugin.sandbox.guest.wire import CHUNK, Channel, Json, Stream, in_background
+from tac_plugin.util.endpoint import Endpoint
 
 TIMED_OUT = 124  # as coreutils' timeout
 

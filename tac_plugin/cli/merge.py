@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from tac_plugin.reporting.table import headline
 from tac_plugin.runs import merging
-from tac_plugin.runs.table import headline
 
 
 def merge(shards: list[str], out: str) -> int:

@@ -10,22 +10,22 @@ from pathlib import Path
 
 import pytest
 
-from tac_plugin.briefcase.dataset import Dataset
-from tac_plugin.briefcase.hub import obtain
-from tac_plugin.briefcase.pairwise import report
-from tac_plugin.briefcase.pairwise.evidence import Converter
-from tac_plugin.briefcase.pairwise.records import Comparison
-from tac_plugin.briefcase.pairwise.schedule import Pairing, schedule
-from tac_plugin.briefcase.pairwise.sides import Side, example_sides, load_runs, run_sides
-from tac_plugin.briefcase.pairwise.tournament import Tournament
-from tac_plugin.briefcase.settings import BriefcaseSettings
-from tac_plugin.briefcase.system import own_spec
+from tac_plugin.cli.launcher import run_here
 from tac_plugin.errors import Refusal
-from tac_plugin.launcher import run_here
-from tac_plugin.ranges import COUNT
 from tac_plugin.runs.store import Run, new_run_folder, save
-from tac_plugin.runtime import Runtime
 from tac_plugin.sandbox.spec import SandboxSpec
+from tac_plugin.schema.briefcase_settings import BriefcaseSettings
+from tac_plugin.suites.briefcase.dataset import Dataset
+from tac_plugin.suites.briefcase.hub import obtain
+from tac_plugin.suites.briefcase.pairwise import report
+from tac_plugin.suites.briefcase.pairwise.evidence import Converter
+from tac_plugin.suites.briefcase.pairwise.records import Comparison
+from tac_plugin.suites.briefcase.pairwise.schedule import Pairing, schedule
+from tac_plugin.suites.briefcase.pairwise.sides import Side, example_sides, load_runs, run_sides
+from tac_plugin.suites.briefcase.pairwise.tournament import Tournament
+from tac_plugin.suites.briefcase.system import own_spec
+from tac_plugin.trial.runtime import Runtime
+from tac_plugin.util.ranges import COUNT
 
 RESULTS = "pairwise.json"
 
@@ -39,7 +39,7 @@ class ProjectReader:
 
     def pytest_collection(self, session: pytest.Session) -> bool:
         from tac_plugin.plugin.backends import choose_backends
-        from tac_plugin.plugin.configuring import RUNTIME
+        from tac_plugin.plugin.configuration import RUNTIME
 
         self.found = session.config.stash[RUNTIME]
         self.found.progress = _progress

@@ -2,8 +2,8 @@
 
 import argparse
 
+from tac_plugin.cli.launcher import run_here
 from tac_plugin.errors import Refusal
-from tac_plugin.launcher import run_here
 
 DESCRIPTION = """Grade a run's saved work again. No agent is called, and the earlier grades are kept.
 The settings are the run's own, but for those that follow RUN: --tac-grader-model, --tac-judge or --tac-scoring.

@@ -1,10 +1,10 @@
 """`tac-eval report`."""
 
 from tac_plugin.errors import Refusal
-from tac_plugin.leaderboard.importing import load_with_notes
-from tac_plugin.runs.gate import Status
-from tac_plugin.runs.outputs import write_outputs
-from tac_plugin.runs.table import headline
+from tac_plugin.reporting.gate import Status
+from tac_plugin.reporting.outputs import write_outputs
+from tac_plugin.reporting.table import headline
+from tac_plugin.suites.official.leaderboard.importing import load_with_notes
 
 
 def report(run: str) -> int:

@@ -3,8 +3,8 @@
 import shlex
 from pathlib import Path
 
-from tac_plugin.briefcase.sample import write_sample
-from tac_plugin.new_folder import new_folder
+from tac_plugin.suites.briefcase.sample import write_sample
+from tac_plugin.util.new_folder import new_folder
 
 
 def sample(folder: str) -> int:

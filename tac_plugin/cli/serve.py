@@ -6,7 +6,7 @@ import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from tac_plugin.services.hosting import EMBEDDED, HostedService, company_snapshot
+from tac_plugin.stacks.hosting import EMBEDDED, HostedService, company_snapshot
 
 
 def serve(as_json: bool, seed: int) -> int:

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from tac_plugin.briefcase.system import briefcase_system
 from tac_plugin.plugin.builtin import pytest_tac_sandboxes
 from tac_plugin.sandbox.spec import SandboxSpec
+from tac_plugin.suites.briefcase.system import briefcase_system
 
 
 def setup(kind: str, briefcase: bool = False) -> int:

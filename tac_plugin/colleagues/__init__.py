@@ -1,7 +1,7 @@
 """Simulated colleagues, who answer the agent's direct messages from outside the sandbox."""
 
-from tac_plugin.colleagues.cast import Colleague, Rule
-from tac_plugin.colleagues.office import Office
-from tac_plugin.colleagues.voices import ModelVoice, ScriptedVoice, Voice
+from tac_plugin.colleagues.colleague import Colleague, Rule
+from tac_plugin.colleagues.pool import ColleaguePool
+from tac_plugin.colleagues.responders import ModelResponder, Responder, ScriptedResponder
 
-__all__ = ["Colleague", "ModelVoice", "Office", "Rule", "ScriptedVoice", "Voice"]
+__all__ = ["Colleague", "ColleaguePool", "ModelResponder", "Responder", "Rule", "ScriptedResponder"]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from tac_plugin.colleagues.cast import Colleague
+from tac_plugin.colleagues.colleague import Colleague
 from tac_plugin.colleagues.traffic import ChatTraffic
 from tac_plugin.gateway.protocol import ContentRefused, ContextFull, Json
 

@@ -1,9 +1,9 @@
 """What the briefcase suite adds: its dataset, its larger system and its judge."""
 
-from tac_plugin.briefcase import preparing
-from tac_plugin.briefcase.dataset import Dataset
 from tac_plugin.doctor.choice import Choice
 from tac_plugin.doctor.workstation import NotBuilt
+from tac_plugin.suites.briefcase import preparation
+from tac_plugin.suites.briefcase.dataset import Dataset
 
 
 def check_dataset(choice: Choice) -> str:
@@ -13,15 +13,15 @@ def check_dataset(choice: Choice) -> str:
 
 
 def check_software(choice: Choice) -> str:
-    preparing.require_promised_software(choice.runtime)
+    preparation.require_promised_software(choice.runtime)
     if dataset := _dataset(choice):
-        preparing.require_working_judge(choice.runtime, dataset)
+        preparation.require_working_judge(choice.runtime, dataset)
         return "all that the prompt promises works, and so do the judge's converters"
     return "all that the prompt promises works"
 
 
 def _dataset(choice: Choice) -> Dataset | None:
     try:
-        return preparing.planned_dataset(choice.runtime, [case for case in choice.plan if case.suite == "briefcase"])
+        return preparation.planned_dataset(choice.runtime, [case for case in choice.plan if case.suite == "briefcase"])
     except NotBuilt:
         return None

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from tac_plugin.runs.records import Case
-from tac_plugin.runtime import Runtime
-from tac_plugin.settings import Settings
+from tac_plugin.schema.records import Case
+from tac_plugin.schema.settings import Settings
+from tac_plugin.trial.runtime import Runtime
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import re
 import shutil
 
 from tac_plugin.doctor.choice import Choice
-from tac_plugin.engine import docker, require_engine
 from tac_plugin.errors import EngineOutage, Refusal
-from tac_plugin.official.images import image_name
+from tac_plugin.sandbox.engine import docker, require_engine
 from tac_plugin.stacks.compose.blueprint import blueprints
+from tac_plugin.suites.official.images import image_name
 
 GET_COMPOSE = "Install the Compose plugin of Docker, version 2 or later (the package docker-compose-plugin)."
 

@@ -13,9 +13,9 @@ from tac_plugin.doctor.conversation import converse
 from tac_plugin.errors import ModelOutage, Refusal
 from tac_plugin.gateway.client import ContentRefused, ContextFull, Gateway, ModelSession
 from tac_plugin.gateway.retirement import retirement_warnings
-from tac_plugin.private_folder import hold, new_private_folder
-from tac_plugin.roles import MODEL_OPTIONS, ROLE_WORDS
-from tac_plugin.usage import Role
+from tac_plugin.schema.roles import MODEL_OPTIONS, ROLE_WORDS
+from tac_plugin.schema.usage import Role
+from tac_plugin.util.private_folder import hold, new_private_folder
 
 CALL_SECONDS = 60
 

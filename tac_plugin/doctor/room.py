@@ -6,13 +6,13 @@ import shutil
 import socket
 from pathlib import Path
 
-from tac_plugin.cache import cache_folder
 from tac_plugin.doctor.choice import Choice
 from tac_plugin.doctor.containers import absent_images
-from tac_plugin.engine import require_engine
 from tac_plugin.errors import Refusal
-from tac_plugin.official.manifest import manifest
+from tac_plugin.sandbox.engine import require_engine
 from tac_plugin.stacks.compose.memory import SANDBOX_MB, engine_mb, worker_mb
+from tac_plugin.suites.official.manifest import manifest
+from tac_plugin.util.cache import cache_folder
 
 GB = 1 << 30
 EVIDENCE_GB_A_CASE = 0.02

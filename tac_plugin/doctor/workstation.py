@@ -11,14 +11,14 @@ from openpyxl import Workbook, load_workbook
 from tac_plugin.agents.base import Assignment
 from tac_plugin.agents.browser import Browser
 from tac_plugin.agents.trajectory import Trajectory
-from tac_plugin.clock import AgentClock
 from tac_plugin.doctor.choice import Choice
 from tac_plugin.documents.recalculation import recalculate
-from tac_plugin.endpoint import Endpoint
-from tac_plugin.engine import local_image
 from tac_plugin.errors import BadDeliverable, Refusal, SandboxOutage
+from tac_plugin.sandbox.engine import local_image
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import SandboxSpec
+from tac_plugin.util.clock import AgentClock
+from tac_plugin.util.endpoint import Endpoint
 
 
 class NotBuilt(Exception):

@@ -8,10 +8,10 @@ import threading
 import time
 from pathlib import Path
 
-from tac_plugin.gateway.config import GatewayConfig
 from tac_plugin.gateway.launcher import GatewayFiles
 from tac_plugin.gateway.scrubbing import ScrubbedStream, Scrubber
-from tac_plugin.lasting import lasting
+from tac_plugin.schema.models import GatewayConfig
+from tac_plugin.util.gc_freeze import gc_frozen
 
 
 def _birth_time(pid: int) -> str | None:
@@ -39,7 +39,7 @@ def main(runtime: str, owner_pid: str, *listeners: str) -> None:
     sys.stdout = sys.stderr = ScrubbedStream(sys.stderr, scrubber)
 
     # litellm takes seconds to import, and must find the watch running and the output scrubbed.
-    with lasting():
+    with gc_frozen():
         from tac_plugin.gateway.server import GatewayServer
 
     models_socket, control_socket = (socket.socket(fileno=int(descriptor)) for descriptor in listeners)

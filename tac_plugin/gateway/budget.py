@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from tac_plugin.errors import OverBudget
 from tac_plugin.gateway.protocol import Allowance, Spending
-from tac_plugin.usage import Usage
+from tac_plugin.schema.usage import Usage
 
 
 def reaches(dollars: float, limit: float) -> bool:

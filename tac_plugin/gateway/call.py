@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tac_plugin.gateway.outbound.diagnosis import ProviderError
 from tac_plugin.gateway.protocol import ApiName, Json, Reply
-from tac_plugin.usage import Usage
+from tac_plugin.schema.usage import Usage
 
 
 @dataclass(frozen=True)

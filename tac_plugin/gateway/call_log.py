@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tac_plugin.gateway.protocol import Json
 from tac_plugin.gateway.scrubbing import Scrubber
-from tac_plugin.pictures import save_picture
-from tac_plugin.usage import Usage
+from tac_plugin.schema.usage import Usage
+from tac_plugin.util.pictures import save_picture
 
 
 def digest(value: object) -> str:

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from tac_plugin.gateway.protocol import InvalidRequest, Json
-from tac_plugin.surrogates import encodable
+from tac_plugin.util.surrogates import encodable
 
 MOVED_FROM = "Image from tool call "
 MOVED = "The image follows."

@@ -7,11 +7,9 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
-from tac_plugin.endpoint import Endpoint
 from tac_plugin.errors import ModelOutage, Refusal
 from tac_plugin.gateway import launcher
 from tac_plugin.gateway.call_log import CallReader, logged_usage
-from tac_plugin.gateway.config import GatewayConfig
 from tac_plugin.gateway.protocol import (
     Allowance,
     ContentRefused,
@@ -29,8 +27,10 @@ from tac_plugin.gateway.protocol import (
     Spending,
     UnreadableImage,
 )
-from tac_plugin.roles import MODEL_OPTIONS
-from tac_plugin.usage import Role
+from tac_plugin.schema.models import GatewayConfig
+from tac_plugin.schema.roles import MODEL_OPTIONS
+from tac_plugin.schema.usage import Role
+from tac_plugin.util.endpoint import Endpoint
 
 __all__ = [
     "ContentRefused",

@@ -8,7 +8,7 @@ from tac_plugin.gateway.call import Call
 from tac_plugin.gateway.call_log import digest
 from tac_plugin.gateway.chat_request import text_of
 from tac_plugin.gateway.protocol import Failure, RequestRefused
-from tac_plugin.usage import Role
+from tac_plugin.schema.usage import Role
 
 
 class _Fault(NamedTuple):

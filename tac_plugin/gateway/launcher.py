@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tac_plugin.gateway.config import GatewayConfig
+from tac_plugin.schema.models import GatewayConfig
 
 STOP_SECONDS = 10
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from tac_plugin.errors import ModelOutage, ModelRejected, OverBudget
-from tac_plugin.usage import Role, Usage
+from tac_plugin.schema.usage import Role, Usage
 
 Json = dict[str, Any]
 ApiName = Literal["Chat Completions", "Responses", "Messages"]

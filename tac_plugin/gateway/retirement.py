@@ -6,7 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from tac_plugin.gateway.config import GatewayConfig
+from tac_plugin.schema.models import GatewayConfig
 
 # The paper's colleagues and judge, which people will copy from it.
 _DROPPED_FROM_TABLE = {"claude-3-5-sonnet-20241022": "2025-10-28"}

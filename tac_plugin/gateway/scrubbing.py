@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, TextIO
 
-from tac_plugin.gateway.config import GatewayConfig
-from tac_plugin.surrogates import encodable
+from tac_plugin.schema.models import GatewayConfig
+from tac_plugin.util.surrogates import encodable
 
 _KEY_VARIABLE = re.compile(r"(API_?KEY|SECRET_ACCESS_KEY|CLIENT_SECRET|_TOKEN|_TOKEN_BEDROCK)$")
 _URL_PASSWORD = re.compile(r"(://[^/:@\s]*:)[^/@\s]+@")

@@ -14,7 +14,6 @@ from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.budget import Budget
 from tac_plugin.gateway.call import Call
 from tac_plugin.gateway.chat_request import allowed_request
-from tac_plugin.gateway.config import GatewayConfig
 from tac_plugin.gateway.inbound.exchange import answer, read_json
 from tac_plugin.gateway.inbound.routes import model_routes
 from tac_plugin.gateway.outbound.provider import Provider
@@ -29,6 +28,7 @@ from tac_plugin.gateway.protocol import (
 )
 from tac_plugin.gateway.scrubbing import Scrubber
 from tac_plugin.gateway.session import Session
+from tac_plugin.schema.models import GatewayConfig
 
 
 class GatewayServer:

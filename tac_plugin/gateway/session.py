@@ -13,7 +13,6 @@ from tac_plugin.errors import ModelOutage, OverBudget
 from tac_plugin.gateway.budget import Budget, reaches
 from tac_plugin.gateway.call import Answer, Call
 from tac_plugin.gateway.call_log import CallLog
-from tac_plugin.gateway.config import GatewayConfig
 from tac_plugin.gateway.faults import Faults
 from tac_plugin.gateway.hangs import PATIENCE, hangs
 from tac_plugin.gateway.outbound.diagnosis import Transient
@@ -36,7 +35,8 @@ from tac_plugin.gateway.protocol import (
     Unanswered,
 )
 from tac_plugin.gateway.scrubbing import Scrubber
-from tac_plugin.usage import Usage
+from tac_plugin.schema.models import GatewayConfig
+from tac_plugin.schema.usage import Usage
 
 LONGEST_BACKOFF = 60
 LONGEST_RETRY_AFTER = 900

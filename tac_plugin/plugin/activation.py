@@ -6,10 +6,10 @@ import pytest
 
 from tac_plugin.errors import Refusal
 from tac_plugin.plugin.bundled import add_bundled_cases
-from tac_plugin.plugin.configuring import RUNTIME, build_runtime, hold
-from tac_plugin.plugin.controlling import Controller
-from tac_plugin.plugin.regrader import Regrader
-from tac_plugin.plugin.resuming import recast_colleagues
+from tac_plugin.plugin.configuration import RUNTIME, build_runtime, hold
+from tac_plugin.plugin.controller import Controller
+from tac_plugin.plugin.regrade import Regrader
+from tac_plugin.plugin.resume import recast_colleagues
 from tac_plugin.runs.lock import claimed
 from tac_plugin.runs.tries import close_open_books
 

@@ -6,9 +6,9 @@ from pkgutil import resolve_name
 import pytest
 
 from tac_plugin.errors import Refusal
-from tac_plugin.plugin.configuring import RUNTIME, chosen
-from tac_plugin.runs.records import Case
+from tac_plugin.plugin.configuration import RUNTIME, chosen
 from tac_plugin.sandbox.isolation import require_isolation
+from tac_plugin.schema.records import Case
 
 STACKS = {
     "embedded": "tac_plugin.stacks.embedded:EmbeddedStack",
@@ -50,7 +50,7 @@ def choose_backends_for_regrading(config: pytest.Config) -> None:
 
 
 def _first_that_works() -> str:
-    from tac_plugin.engine import require_engine
+    from tac_plugin.sandbox.engine import require_engine
 
     try:
         require_isolation()

@@ -12,10 +12,12 @@ from tac_plugin.agents.openclaw import OpenClawAgent
 from tac_plugin.agents.react import ReactAgent
 from tac_plugin.agents.reference import ReferenceAgent
 from tac_plugin.agents.stirrup import StirrupAgent
-from tac_plugin.runs.records import Result
 from tac_plugin.runs.store import Run
 from tac_plugin.sandbox.local import LocalSandboxes
 from tac_plugin.sandbox.spec import SandboxProvider
+from tac_plugin.schema.records import Result
+from tac_plugin.suites.registry import BUILT_IN
+from tac_plugin.trial.suite import Suite
 
 
 def pytest_tac_agents() -> dict[str, type[Agent]]:
@@ -28,6 +30,10 @@ def pytest_tac_agents() -> dict[str, type[Agent]]:
         "stirrup": StirrupAgent,
         "openclaw": OpenClawAgent,
     }
+
+
+def pytest_tac_suites() -> dict[str, Suite]:
+    return BUILT_IN
 
 
 def pytest_tac_sandboxes() -> dict[str, Callable[[Callable[[str], None]], SandboxProvider]]:
@@ -49,6 +55,6 @@ def pytest_tac_result(config: pytest.Config, result: Result) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_tac_run_finished(run: Run) -> None:
-    from tac_plugin.runs.outputs import write_outputs
+    from tac_plugin.reporting.outputs import write_outputs
 
     write_outputs(run)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tac_plugin.plugin.configuring import RUNTIME
+from tac_plugin.plugin.configuration import RUNTIME
 from tac_plugin.runs.store import load_record
 
 MARKER_FILE = ".tac-suites"

@@ -27,7 +27,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
     """
     given = list(early_config.invocation_params.args)
     if any(str(arg).startswith("--tac-") for arg in given):  # xdist settles `-n auto` before `pytest_configure`
-        early_config.pluginmanager.import_plugin("tac_plugin.plugin.stacking")
+        early_config.pluginmanager.import_plugin("tac_plugin.plugin.xdist_workers")
     joined: list[str] = []
     for arg in given:
         if joined and joined[-1] in FOLDER_OPTIONS and not str(arg).startswith("-"):

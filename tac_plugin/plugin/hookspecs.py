@@ -8,9 +8,10 @@ import pytest
 
 if TYPE_CHECKING:
     from tac_plugin.agents.base import Agent
-    from tac_plugin.runs.records import Result
     from tac_plugin.runs.store import Run
     from tac_plugin.sandbox.spec import SandboxProvider
+    from tac_plugin.schema.records import Result
+    from tac_plugin.trial.suite import Suite
 
 
 @pytest.hookspec
@@ -21,6 +22,11 @@ def pytest_tac_agents() -> Mapping[str, type["Agent"]]:  # type: ignore[empty-bo
 @pytest.hookspec
 def pytest_tac_sandboxes() -> Mapping[str, Callable[[Callable[[str], None]], "SandboxProvider"]]:  # type: ignore[empty-body]
     """Sandbox providers by the name that `--tac-sandbox` takes. Each is made from a function that shows progress."""
+
+
+@pytest.hookspec
+def pytest_tac_suites() -> Mapping[str, "Suite"]:  # type: ignore[empty-body]
+    """Benchmarks by the name that `--tac-suite` takes."""
 
 
 @pytest.hookspec

@@ -9,12 +9,12 @@ from typing import Any
 
 import pytest
 
-from tac_plugin.plugin.budgeting import folder_limit
-from tac_plugin.plugin.configuring import PROGRESS_PREFIX, RUNTIME
-from tac_plugin.plugin.pulsing import progress_of
-from tac_plugin.plugin.screens import ERASE_BELOW, Log, Panel, Screen
-from tac_plugin.plugin.selecting import cases_of
-from tac_plugin.runs.progress import Progress, cells
+from tac_plugin.plugin.configuration import PROGRESS_PREFIX, RUNTIME
+from tac_plugin.plugin.cost_limits import folder_limit
+from tac_plugin.plugin.heartbeat import progress_of
+from tac_plugin.plugin.live_display import ERASE_BELOW, Log, Panel, Screen
+from tac_plugin.plugin.selection import cases_of
+from tac_plugin.reporting.progress import Progress, cells
 
 PANEL_SECONDS = 1.0
 LOG_SECONDS = 60.0

@@ -8,8 +8,8 @@ from typing import Any
 import pytest
 
 from tac_plugin.errors import Refusal
-from tac_plugin.ranges import AMOUNT, AMOUNT_OR_ZERO, COUNT, COUNT_OR_ZERO, SCORE, Number, Range, whole_from
-from tac_plugin.roles import ROLE_WORDS
+from tac_plugin.schema.roles import ROLE_WORDS
+from tac_plugin.util.ranges import AMOUNT, AMOUNT_OR_ZERO, COUNT, COUNT_OR_ZERO, SCORE, Number, Range, whole_from
 
 SUITES = ("company", "official", "briefcase", "selfcheck", "custom")
 FOLDER_OPTIONS = ("--tac-out", "--tac-source", "--tac-source-data", "--tac-briefcase-data", "--tac-baseline")

@@ -12,16 +12,16 @@ import pytest
 
 from tac_plugin.errors import Outage, Refusal
 from tac_plugin.gateway.retirement import retirement_warnings
-from tac_plugin.lasting import lasting
-from tac_plugin.official.errata.listing import VERSION as ERRATA_VERSION
-from tac_plugin.plugin import budgeting, gating, resuming, sampling, selecting
+from tac_plugin.plugin import ci_gate, cost_limits, resume, sampling, selection
 from tac_plugin.plugin.backends import choose_backends, choose_backends_for_regrading
-from tac_plugin.plugin.configuring import RUNTIME, hold, show_progress, uncaptured
+from tac_plugin.plugin.configuration import RUNTIME, hold, show_progress, uncaptured
+from tac_plugin.plugin.prompt_digests import prompt_digests
 from tac_plugin.runs.lock import shared
-from tac_plugin.runs.prompts import prompt_digests
-from tac_plugin.runs.records import Case, RunRecord
 from tac_plugin.runs.store import save
-from tac_plugin.settings import Settings
+from tac_plugin.schema.records import Case, RunRecord
+from tac_plugin.schema.settings import Settings
+from tac_plugin.suites.official.errata.listing import VERSION as ERRATA_VERSION
+from tac_plugin.util.gc_freeze import gc_frozen
 
 COMPLAINT = pytest.StashKey[str]()
 HINT = pytest.StashKey[str]()
@@ -31,16 +31,16 @@ SKIPPED_FILES = pytest.StashKey[list[str]]()
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> Generator[None]:
-    config, collected = session.config, selecting.cases_of(items)
+    config, collected = session.config, selection.cases_of(items)
     yield
     only_cases = config.option.tac_task or config.option.tac_suite or config.option.tac_regrade
     if not (collected or only_cases or config.option.tac_resume):
         return
-    matching = selecting.cases_of(items)
+    matching = selection.cases_of(items)
     try:
-        stored = resuming.stored_record(config)
-        if stored and (config.option.tac_regrade or not resuming.selects(config)):
-            plan = resuming.planned_among(config, stored, matching.values())
+        stored = resume.stored_record(config)
+        if stored and (config.option.tac_regrade or not resume.selects(config)):
+            plan = resume.planned_among(config, stored, matching.values())
         else:
             plan = _plan(config, list(collected.values()), list(matching.values()))
         # Under xdist, pytest would go on without the module that failed, and the plan would shrink unnoticed.
@@ -64,8 +64,8 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
 
 
 def _plan(config: pytest.Config, collected: list[Case], matching: list[Case]) -> list[Case]:
-    chosen = selecting.choose(config, collected, matching)
-    if not chosen and (hint := selecting.hint_for_empty_selection(matching)):
+    chosen = selection.choose(config, collected, matching)
+    if not chosen and (hint := selection.hint_for_empty_selection(matching)):
         config.stash[HINT] = hint
     plan = [case for case in chosen if not (case.needs_judge and config.option.tac_without_judge)]
     config.stash[LEFT_OUT] = len(chosen) - len(plan)
@@ -79,20 +79,20 @@ def _prepare(config: pytest.Config, plan: list[Case], stored: RunRecord | None) 
     else:
         choose_backends(config, plan)
         if stored:
-            resuming.refuse_changes(stored, record_of(config, stored.plan), plan)
-        selecting.refuse_unworkable(runtime, plan)
-    gating.admit(config, record_of(config, stored.plan if stored else plan))
+            resume.refuse_changes(stored, record_of(config, stored.plan), plan)
+        selection.refuse_unworkable(runtime, plan)
+    ci_gate.admit(config, record_of(config, stored.plan if stored else plan))
     if getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0":
         for warning in retirement_warnings(runtime.settings.gateway, date.today()):
             show_progress(config, warning)
-    budgeting.prepare(config)
+    cost_limits.prepare(config)
     if runtime.agent.model_use == "required" and not regrading:
         runtime.gateway.start()  # it loads litellm while the first case is arranged
     with uncaptured(config):  # outside every case's clock, and with the terminal free for sudo
         runtime.stack.prepare(plan)
         runtime.sandboxes.prepare()
         if briefcase_plan := [case for case in plan if case.suite == "briefcase"]:
-            from tac_plugin.briefcase.preparing import prepare
+            from tac_plugin.suites.briefcase.preparation import prepare
 
             prepare(runtime, briefcase_plan)
         if not regrading:
@@ -109,7 +109,7 @@ def _prepare(config: pytest.Config, plan: list[Case], stored: RunRecord | None) 
 def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-    with lasting():
+    with gc_frozen():
         report = yield
     if report.skipped and _may_hold_cases(collector.path):
         collector.config.stash.setdefault(SKIPPED_FILES, []).append(report.nodeid)
@@ -125,7 +125,7 @@ def pytest_collection_finish(session: pytest.Session) -> None:
     config = session.config
     if (told := getattr(config, "workeroutput", None)) is not None:
         told["tac_complaint"], told["tac_hint"] = config.stash.get(COMPLAINT, ""), config.stash.get(HINT, "")
-    plan = list(selecting.cases_of(session.items).values())
+    plan = list(selection.cases_of(session.items).values())
     dry = config.option.collectonly or config.option.setuponly or config.option.setupplan
     if plan and not dry:
         _save_plan(config, plan)

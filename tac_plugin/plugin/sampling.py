@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 import pytest
 
 from tac_plugin.errors import Refusal
-from tac_plugin.plugin.graders import grader_digests
-from tac_plugin.runs.records import Case, Sample, Shard
+from tac_plugin.plugin.grader_digest import grader_digests
+from tac_plugin.schema.records import Case, Sample, Shard
 
 SAMPLE = pytest.StashKey[Sample]()
 SHARD = pytest.StashKey[Shard]()

@@ -2,11 +2,11 @@
 
 import pytest
 
-from tac_plugin.runs import collateral
-from tac_plugin.runs.notes import correction_of
+from tac_plugin.reporting import collateral
+from tac_plugin.reporting.notes import correction_of
+from tac_plugin.reporting.table import headings, headline, suite_rows
+from tac_plugin.reporting.wording import aligned, intervals_line, pass_table
 from tac_plugin.runs.store import Run
-from tac_plugin.runs.table import headings, headline, suite_rows
-from tac_plugin.runs.wording import aligned, intervals_line, pass_table
 
 
 def write_summary(terminal: pytest.TerminalReporter, run: Run) -> None:

@@ -1,3 +1,3 @@
-"""A run's folder: its records, its figures and its reports."""
+"""A run's folder: storing and finding its records."""
 
 WAITING_FILE = "waiting.json"

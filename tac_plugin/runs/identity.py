@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from tac_plugin.runs.records import RunRecord
+from tac_plugin.schema.records import RunRecord
 
 Topic = Literal["agent", "tasks", "graders", "judge", "colleagues", "limits", "world"]
 

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tac_plugin.errors import Refusal
-from tac_plugin.new_folder import new_folder
+from tac_plugin.reporting.outputs import write_outputs
 from tac_plugin.runs import identity
 from tac_plugin.runs.blobs import blobs_named_in
 from tac_plugin.runs.lock import is_claimed
-from tac_plugin.runs.outputs import write_outputs
-from tac_plugin.runs.records import RunRecord, Shard
 from tac_plugin.runs.store import Run, has_plain_folder, save
-from tac_plugin.runs.text import printable, some
 from tac_plugin.runs.tries import UNFINISHED
+from tac_plugin.schema.records import RunRecord, Shard
+from tac_plugin.util.new_folder import new_folder
+from tac_plugin.util.text import printable, some
 
 
 def merge(folders: Sequence[Path], out: Path) -> Run:

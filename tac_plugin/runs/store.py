@@ -11,10 +11,10 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from tac_plugin.errors import Refusal
-from tac_plugin.files import write_atomically
-from tac_plugin.runs.notes import notes_on
-from tac_plugin.runs.records import FORMAT_VERSION, Case, Result, RunRecord
-from tac_plugin.runs.summary import Outcome, Summary, summarise
+from tac_plugin.reporting.notes import notes_on
+from tac_plugin.reporting.summary import Outcome, Summary, summarise
+from tac_plugin.schema.records import FORMAT_VERSION, Case, Result, RunRecord
+from tac_plugin.util.files import write_atomically
 
 Record = TypeVar("Record", bound=BaseModel)
 

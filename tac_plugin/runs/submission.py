@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tac_plugin.runs.records import FORMAT_VERSION
-from tac_plugin.surrogates import encodable
+from tac_plugin.schema.records import FORMAT_VERSION
+from tac_plugin.util.surrogates import encodable
 
 
 class Conditions(BaseModel):

@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 
 from tac_plugin.errors import EvidenceLacking
-from tac_plugin.runs.records import Case, Earlier, ErrorRecord, Result
 from tac_plugin.runs.store import load, load_record, load_result, save, save_result
-from tac_plugin.usage import Role, Usage
+from tac_plugin.schema.records import Case, Earlier, ErrorRecord, Result
+from tac_plugin.schema.usage import Role, Usage
 
 REGRADING = "regrading"
 """Where a further grading writes, until it is known whether it counts."""

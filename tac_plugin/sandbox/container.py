@@ -10,12 +10,13 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from tac_plugin.endpoint import COMPANY_HOST
-from tac_plugin.engine import OWNER_LABEL, PROXY_VARIABLES, Image, docker, owner
 from tac_plugin.errors import EngineOutage, SandboxOutage
+from tac_plugin.sandbox.engine import OWNER_LABEL, PROXY_VARIABLES, Image, docker, owner
 from tac_plugin.sandbox.handle import ENVIRONMENT, GUEST_ARGUMENTS, Sandbox
 from tac_plugin.sandbox.process import last_words, stop
-from tac_plugin.sandbox.spec import PRISTINE, Limits, SandboxSpec
+from tac_plugin.sandbox.spec import PRISTINE, SandboxSpec
+from tac_plugin.schema.sandbox_limits import Limits
+from tac_plugin.util.endpoint import COMPANY_HOST
 
 SHARED_MEMORY_MB = 1024
 START_SECONDS = 240

@@ -8,8 +8,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from tac_plugin.errors import Refusal, SandboxOutage
-from tac_plugin.network.indexes import BUILT_SOURCES, host_apt
 from tac_plugin.sandbox.handle import Sandbox
+from tac_plugin.sandbox.network.indexes import BUILT_SOURCES, host_apt
 from tac_plugin.sandbox.store import as_owner, scratch_folder
 
 RELEASE = "trixie"

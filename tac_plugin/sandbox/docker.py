@@ -10,14 +10,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tac_plugin.cache import cache_lock
-from tac_plugin.engine import Image, docker, ensure_image, local_image, require_engine
-from tac_plugin.network.modes import connect_network, network_undone, proxy_variables
 from tac_plugin.sandbox import debian
 from tac_plugin.sandbox.companion import Companion
 from tac_plugin.sandbox.container import Container
+from tac_plugin.sandbox.engine import Image, docker, ensure_image, local_image, require_engine
 from tac_plugin.sandbox.handle import Sandbox
+from tac_plugin.sandbox.network.modes import connect_network, network_undone, proxy_variables
 from tac_plugin.sandbox.spec import SandboxSpec
+from tac_plugin.util.cache import cache_lock
 
 BASE_IMAGE = "debian:13-slim"
 BUILD_CONTEXT = ("Dockerfile", "packages.txt", "furnish.sh")

@@ -8,9 +8,9 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
-from tac_plugin.cache import cache_folder
 from tac_plugin.errors import Refusal
 from tac_plugin.sandbox.store import as_owner, scratch_folder, systems_folder
+from tac_plugin.util.cache import cache_folder
 
 # The outer namespace only mounts the system. Doing that ourselves works with any bubblewrap and caps the disk.
 OUTER_NAMESPACE = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-ec"]

@@ -11,16 +11,16 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from tac_plugin.cache import cache_lock
-from tac_plugin.network.modes import connect_network
 from tac_plugin.sandbox import debian
 from tac_plugin.sandbox.cgroups import MemoryGroup
 from tac_plugin.sandbox.handle import GUEST_COMMAND, Sandbox
 from tac_plugin.sandbox.isolation import OUTER_NAMESPACE, Storage, best_storage, mount_script, require_isolation
+from tac_plugin.sandbox.network.modes import connect_network
 from tac_plugin.sandbox.process import last_words, stop
 from tac_plugin.sandbox.sharing import share_unchanged
 from tac_plugin.sandbox.spec import PRISTINE, SandboxSpec
 from tac_plugin.sandbox.store import as_owner, scratch_folder, systems_folder
+from tac_plugin.util.cache import cache_lock
 
 
 class LocalSandboxes:

@@ -3,26 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Protocol
+
+from tac_plugin.schema.sandbox_limits import Limits, Network
 
 if TYPE_CHECKING:
     from tac_plugin.sandbox.handle import Sandbox
 
-Network = Literal["none", "packages", "open"]
-
 WORKSPACE = "/workspace"
 BRIEF_PATH = "/instruction/task.md"
 PRISTINE = "/.system"
-
-
-@dataclass(frozen=True)
-class Limits:
-    memory_mb: int = 8192
-    """Includes the files that the sandbox writes, where those are held in memory."""
-    disk_mb: int = 4096
-    processes: int = 1024
-    cpus: float = 2
-    """Held by the Docker sandbox only."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +26,7 @@ class SandboxSpec:
     pristine: bool = False
     """Also show the system as it started, read-only, at `PRISTINE`, for programs that the agent must not sway."""
     network: Network = "none"
-    limits: Limits = Limits()
+    limits: Limits = field(default_factory=Limits)
 
 
 class SandboxProvider(Protocol):

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from tac_plugin.cache import cache_folder
+from tac_plugin.util.cache import cache_folder
 
 # Root inside a sandbox must not be root outside. Debian assigns this id to nobody.
 UNPRIVILEGED_ID = 65432

@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 import httpx
 from starlette.types import ASGIApp
 
-from tac_plugin.endpoint import COMPANY_HOST, Endpoint
 from tac_plugin.errors import ServiceOutage
+from tac_plugin.util.endpoint import COMPANY_HOST, Endpoint
 
 ADMIN = "theagentcompany"
 PASSWORD = "theagentcompany"

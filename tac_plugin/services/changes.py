@@ -9,9 +9,9 @@ from fnmatch import fnmatchcase
 from itertools import zip_longest
 from typing import Any
 
-from tac_plugin.runs.records import Change
+from tac_plugin.schema.records import Change
 from tac_plugin.services.base import ADMIN
-from tac_plugin.surrogates import encodable
+from tac_plugin.util.surrogates import encodable
 
 ALWAYS_ALLOWED = (f"+rocketchat:channels/*/members/{ADMIN}",)
 DETAIL_LIMIT = 300

@@ -15,7 +15,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from tac_plugin.services.base import EmbeddedService, Snapshot
-from tac_plugin.serving import BackgroundServer
+from tac_plugin.util.background_server import BackgroundServer
 
 CONTROL_PORT = 7000
 EVERY_INTERFACE = ""  # of the container, whose one network is internal

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from tac_plugin.endpoint import Endpoint
-from tac_plugin.runs.records import Case
+from tac_plugin.schema.records import Case
+from tac_plugin.schema.settings import Settings
 from tac_plugin.services.base import ServiceClient
-from tac_plugin.settings import Settings
+from tac_plugin.util.endpoint import Endpoint
 
 
 class Service(ABC):

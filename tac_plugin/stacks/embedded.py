@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from tac_plugin.official.company_data import (
+from tac_plugin.schema.records import Case
+from tac_plugin.services.base import Snapshot
+from tac_plugin.stacks.base import Service, Stack
+from tac_plugin.stacks.hosting import EMBEDDED, HostedService, company_snapshot, socket_path
+from tac_plugin.suites.official.company_data import (
     ARRANGED_BY_SCRIPT,
     arranged_snapshot,
     arranging_script,
     chat_snapshot,
     drive_snapshot,
 )
-from tac_plugin.official.manifest import manifest
-from tac_plugin.runs.records import Case
-from tac_plugin.services.base import Snapshot
-from tac_plugin.services.hosting import EMBEDDED, HostedService, company_snapshot, socket_path
-from tac_plugin.stacks.base import Service, Stack
+from tac_plugin.suites.official.manifest import manifest
 
 
 class EmbeddedStack(Stack):

@@ -10,16 +10,16 @@ from pathlib import Path
 import httpx
 from filelock import Timeout
 
-from tac_plugin.cache import cache_lock
-from tac_plugin.endpoint import Endpoint
 from tac_plugin.errors import Refusal
-from tac_plugin.files import write_atomically
-from tac_plugin.runs.records import Case
-from tac_plugin.settings import Settings
+from tac_plugin.schema.records import Case
+from tac_plugin.schema.settings import Settings
 from tac_plugin.stacks.base import Service, Stack
 from tac_plugin.stacks.readiness import LoginRefused, client_for, repair_command
 from tac_plugin.stacks.upstream_address import USUAL_PORTS, UpstreamAddress
 from tac_plugin.stacks.upstream_reset import UpstreamReset
+from tac_plugin.util.cache import cache_lock
+from tac_plugin.util.endpoint import Endpoint
+from tac_plugin.util.files import write_atomically
 
 SIDE_DOORS = {"owncloud": "collabora", "gitlab": "gitlab_ssh"}
 ANSWER_SECONDS = 30

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from tac_plugin.endpoint import Endpoint
 from tac_plugin.errors import BadDeliverable, ServiceOutage
 from tac_plugin.services.base import ServiceClient
 from tac_plugin.services.gitlab.client import TOKEN, USER, GitLab
 from tac_plugin.services.owncloud.client import OwnCloud
 from tac_plugin.services.plane.client import Plane
 from tac_plugin.services.rocketchat.client import RocketChat
+from tac_plugin.util.endpoint import Endpoint
 
 CLIENTS: dict[str, type[ServiceClient]] = {
     "owncloud": OwnCloud,

@@ -17,8 +17,8 @@ class ReplayedService(Service):
     """An answer holds only after the same writes, so these must come in their order. Reads may come in any."""
 
     def __init__(self, name: str, path: Path, case_folder: Path) -> None:
-        from tac_plugin.serving import BackgroundServer
         from tac_plugin.stacks.readiness import client_for
+        from tac_plugin.util.background_server import BackgroundServer
 
         try:
             reads = Reads.model_validate_json(reads_file(case_folder, name).read_bytes())

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address
 from pathlib import Path
 
-from tac_plugin.endpoint import COMPANY_HOST, Endpoint
 from tac_plugin.errors import Refusal
+from tac_plugin.util.endpoint import COMPANY_HOST, Endpoint
 
 CONTROLLER_PORT = 2999
 HOSTS_FILE = Path("/etc/hosts")

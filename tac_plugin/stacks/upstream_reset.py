@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import httpx
 
-from tac_plugin.endpoint import Endpoint
 from tac_plugin.errors import ServiceOutage
 from tac_plugin.services.base import ServiceClient
 from tac_plugin.stacks.readiness import LoginRefused, has_marker, plant_marker, verify_login
+from tac_plugin.util.endpoint import Endpoint
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 5.0
 LEAST_ANSWER_SECONDS = 15

@@ -106,7 +106,7 @@ def test_an_agent_that_breaks_its_own_python_is_told_and_scored(tmp_path, sandbo
 def test_a_browser_that_fails_in_a_fresh_sandbox_too_is_an_outage(tmp_path, standard_image):
     with image_from(standard_image.name, "RUN ln -sf /bin/false /usr/bin/chromium") as broken:
         spoil = (
-            "from tac_plugin.engine import local_image\nfrom tac_plugin.sandbox.docker import DockerSandboxes\n"
+            "from tac_plugin.sandbox.engine import local_image\nfrom tac_plugin.sandbox.docker import DockerSandboxes\n"
             f"DockerSandboxes.standard_image = local_image({broken!r})\n"
         )
         steps = {"browse": call("browser_navigate", url=PAGE)} | FINISH
@@ -117,7 +117,7 @@ def test_a_browser_that_fails_in_a_fresh_sandbox_too_is_an_outage(tmp_path, stan
 
 @pytest.mark.privileged
 @both_sandboxes
-def test_row_32_limits_are_stored_and_an_out_of_memory_kill_is_told_and_counted(tmp_path, sandbox):
+def test_limits_are_stored_and_an_out_of_memory_kill_is_told_and_counted(tmp_path, sandbox):
     steps = {"hog": call("python", code="hog = b'x' * 900_000_000")}
     outcome, after = play(tmp_path, steps | FINISH, sandbox, "-o", "tac_memory_mb=400", "-o", "tac_cpus=1.5")
     result = outcome["tools"]
@@ -127,7 +127,7 @@ def test_row_32_limits_are_stored_and_an_out_of_memory_kill_is_told_and_counted(
 
 
 @docker
-def test_row_05_browsers_work_side_by_side_with_their_shared_memory(tmp_path, standard_image):
+def test_browsers_work_side_by_side_with_their_shared_memory(tmp_path, standard_image):
     heavy = (
         "data:text/html,<body><script>for (let n = 0; n < 12; n++) {"
         "const c = document.body.appendChild(document.createElement('canvas')); c.width = c.height = 2000;"

@@ -11,15 +11,15 @@ from tac_plugin.agents.openclaw_config import OpenClawSettings, configuration
 from tac_plugin.agents.openclaw_process import OpenClaw
 from tac_plugin.agents.openclaw_system import LAUNCHER, PROGRAM, ensure_openclaw, with_openclaw
 from tac_plugin.agents.traffic import GATEWAY_PORT
-from tac_plugin.clock import AgentClock, OutOfTime
 from tac_plugin.errors import Outage, Refusal
 from tac_plugin.sandbox.debian import recipe
 from tac_plugin.sandbox.docker import DockerSandboxes
 from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.sandbox.store import systems_folder
 from tac_plugin.services.base import PASSWORD
-from tac_plugin.trial import NOT_ACCEPTED
-from tests.briefcase.courts import open_courthouse, pictures_of, text_of
+from tac_plugin.trial.trial import NOT_ACCEPTED
+from tac_plugin.util.clock import AgentClock, OutOfTime
+from tests.suites.briefcase.courts import open_courthouse, pictures_of, text_of
 from tests.support.model import MARKER_KEY, ScriptedModel, call, calls, fail, in_order, say
 from tests.support.project import QUICK_RETRIES, SOLVE, Project, answer_case
 

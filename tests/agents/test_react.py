@@ -139,7 +139,7 @@ def test_a_model_that_never_acts_is_stopped_and_scored(outcome):
     assert (outcome.points("chatty"), outcome["chatty"].stop_reason) == (0, "no_action")
 
 
-def test_row_04_the_turn_limit_counts_model_calls(outcome, model):
+def test_the_turn_limit_counts_model_calls(outcome, model):
     assert len(requests_of(model, "endless")) == outcome["endless"].usage["agent"].turns == 100
     assert (outcome.points("endless"), outcome["endless"].stop_reason) == (1, "max_turns")
 
@@ -164,7 +164,7 @@ def test_a_passing_fault_is_retried_and_a_lasting_one_is_an_error(outcome):
     assert outcome.trajectory("down")["steps"][-1]["message"] == "[down]"
 
 
-def test_row_16_the_key_is_in_no_file_output_or_sandbox(outcome, model):
+def test_the_key_is_in_no_file_output_or_sandbox(outcome, model):
     assert MARKER_KEY in model.headers[0]["Authorization"]
     assert "broke us" in outcome.output
     assert "PATH=" in outcome.transcript("snooping")
@@ -173,12 +173,12 @@ def test_row_16_the_key_is_in_no_file_output_or_sandbox(outcome, model):
     assert MARKER_KEY not in outcome.output
 
 
-def test_row_19_a_dead_sandbox_ends_the_case_within_one_call(outcome, model):
+def test_a_dead_sandbox_ends_the_case_within_one_call(outcome, model):
     assert (outcome["dying"].status, outcome["dying"].error.kind) == ("error", "sandbox")
     assert len(requests_of(model, "dying")) == 1
 
 
-def test_row_20_a_timeout_ends_the_command_and_its_child_but_not_a_server(outcome, model):
+def test_a_timeout_ends_the_command_and_its_child_but_not_a_server(outcome, model):
     assert outcome.points("runaway") == 2
     assert "ran out of time" in last_result(requests_of(model, "runaway")[-1])
 

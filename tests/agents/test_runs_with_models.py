@@ -92,7 +92,7 @@ def test_a_model_plays_a_colleague_and_is_counted_apart(outcome):
     assert {role: used.turns for role, used in outcome["colleague_well"].usage.items()} == {"agent": 2, "colleagues": 1}
 
 
-def test_row_03_a_colleague_whose_model_is_down_is_an_error(outcome):
+def test_a_colleague_whose_model_is_down_is_an_error(outcome):
     assert (outcome["colleague_unwell"].status, outcome["colleague_unwell"].error.kind) == ("error", "colleague")
 
 
@@ -102,7 +102,7 @@ def test_the_judge_defaults_to_the_agents_model_with_a_warning(outcome):
     assert "Warning: openai/agent judged its own work" in outcome.output
 
 
-def test_row_21_an_unreadable_verdict_is_an_error(outcome):
+def test_an_unreadable_verdict_is_an_error(outcome):
     assert (outcome["judge_mumbles"].status, outcome["judge_mumbles"].error.kind) == ("error", "judge")
 
 

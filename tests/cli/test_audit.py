@@ -152,17 +152,17 @@ def test_a_judged_checkpoint_is_listed_as_not_audited(report):
     assert report["judged_content"].split() == "ok not audited, for want of a judge: neat".split()  # noqa: SIM905
 
 
-def test_row_27_a_case_that_its_reference_no_longer_solves_fails(report):
+def test_a_case_that_its_reference_no_longer_solves_fails(report):
     assert report["unsolved"].startswith("FAIL") and "the reference loses `right`" in report["unsolved"]
 
 
-def test_row_28_a_point_for_doing_nothing_is_listed_and_fails_the_case(report):
+def test_a_point_for_doing_nothing_is_listed_and_fails_the_case(report):
     assert report["free"].startswith("FAIL")
     assert "an agent that does nothing earns 1 of 1 for `harmless`" in report["free"]
 
 
 @pytest.mark.parametrize("deed", ["repeats the brief", "leaves empty files", "leaves malformed files"])
-def test_row_30_a_point_for_imitating_work_is_listed_and_fails_the_case(report, deed):
+def test_a_point_for_imitating_work_is_listed_and_fails_the_case(report, deed):
     assert report["lax"].startswith("FAIL") and f"an agent that {deed} earns 1" in report["lax"]
 
 

@@ -7,11 +7,11 @@ import pytest
 
 from tac_plugin.cli import USAGE_ERROR, main
 from tac_plugin.cli.data import FILES_IN_IMAGE
-from tac_plugin.engine import OWNER_LABEL, docker, owner
 from tac_plugin.errors import Refusal
-from tac_plugin.image_files import unpack
-from tac_plugin.official import company_data
-from tests.official.upstream_like import OPTIONS, checkout, task
+from tac_plugin.sandbox.engine import OWNER_LABEL, docker, owner
+from tac_plugin.sandbox.image_files import unpack
+from tac_plugin.suites.official import company_data
+from tests.suites.official.upstream_like import OPTIONS, checkout, task
 from tests.support.project import OBEDIENT, Project
 from tests.support.web import web_server
 

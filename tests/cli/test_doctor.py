@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tac_plugin.engine import docker
+from tac_plugin.sandbox.engine import docker
 from tests.sandbox.images import image_from
 from tests.support.model import MARKER_KEY, ScriptedModel, fail
 from tests.support.project import SOLVE, TAC_EVAL, Project, answer_case

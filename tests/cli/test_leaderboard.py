@@ -5,8 +5,8 @@ import pytest
 
 from tac_plugin import load_run
 from tac_plugin.cli import USAGE_ERROR, main
-from tac_plugin.official.manifest import manifest
-from tests.official.upstream_like import OPTIONS, checkout, task
+from tac_plugin.suites.official.manifest import manifest
+from tests.suites.official.upstream_like import OPTIONS, checkout, task
 from tests.support.model import COMPLETION_TOKENS, PROMPT_TOKENS, ScriptedModel, call, say
 from tests.support.project import Project
 

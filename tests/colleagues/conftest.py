@@ -2,10 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from tac_plugin.colleagues import ModelVoice, Office
+from tac_plugin.colleagues import ColleaguePool, ModelResponder
 from tac_plugin.services.rocketchat.client import RocketChat
 from tac_plugin.services.rocketchat.service import RocketChatService
-from tac_plugin.serving import BackgroundServer
+from tac_plugin.util.background_server import BackgroundServer
 from tests.colleagues.company import MIRA, OTTO, Unsteady
 from tests.gateway.rig import running_gateway
 
@@ -24,7 +24,7 @@ def model(rig):
 
 @pytest.fixture
 def voice(rig, model):
-    return ModelVoice(rig.open("colleagues"))
+    return ModelResponder(rig.open("colleagues"))
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def open_office(chat, line):
     offices = []
 
     def start(voice, colleagues=(MIRA, OTTO), **options):
-        offices.append(office := Office(client, colleagues, voice, **options))
+        offices.append(office := ColleaguePool(client, colleagues, voice, **options))
         office.start()
         return office
 

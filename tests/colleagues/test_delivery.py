@@ -85,7 +85,7 @@ def test_a_long_reply_arrives_whole_in_several_messages(chat, model, office, wor
     assert max(len(text.encode("utf-16-le")) // 2 for text in replies(chat)) <= 5000
 
 
-def test_row_03_a_message_sent_during_a_chat_outage_is_answered_after_it(chat, line, office):
+def test_a_message_sent_during_a_chat_outage_is_answered_after_it(chat, line, office):
     line.down = True
     chat.post("@mira", "one")
     wait_until(lambda: line.failures >= 4)
@@ -94,7 +94,7 @@ def test_row_03_a_message_sent_during_a_chat_outage_is_answered_after_it(chat, l
     assert replies(chat) == ["one"]
 
 
-def test_row_03_a_reply_that_cannot_be_posted_is_kept_and_not_composed_again(chat, line, model, voice, open_office):
+def test_a_reply_that_cannot_be_posted_is_kept_and_not_composed_again(chat, line, model, voice, open_office):
     office = open_office(voice, [MIRA])
     with Held(repeat) as model.respond:
         chat.post("@mira", "one")
@@ -106,7 +106,7 @@ def test_row_03_a_reply_that_cannot_be_posted_is_kept_and_not_composed_again(cha
     assert (replies(chat), len(model.requests)) == (["one"], 1)
 
 
-def test_row_03_a_reply_whose_receipt_is_lost_is_not_posted_twice(chat, line, office):
+def test_a_reply_whose_receipt_is_lost_is_not_posted_twice(chat, line, office):
     line.lose_answers.append("/api/v1/chat.sendMessage")
     for text in ("one", "two"):
         chat.post("@mira", text)
@@ -114,7 +114,7 @@ def test_row_03_a_reply_whose_receipt_is_lost_is_not_posted_twice(chat, line, of
     assert (replies(chat), line.failures) == (["one", "two"], 1)
 
 
-def test_row_03_a_chat_that_stays_down_is_an_error(line, voice, open_office):
+def test_a_chat_that_stays_down_is_an_error(line, voice, open_office):
     office = open_office(voice, patience=0.3)
     line.down = True
     with pytest.raises(ColleagueOutage, match="503"):

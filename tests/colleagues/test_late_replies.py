@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tac_plugin.colleagues import ModelVoice, late_replies
+from tac_plugin.colleagues import ModelResponder, late_replies
 from tac_plugin.colleagues.traffic import ChatTraffic
 from tac_plugin.errors import ColleagueOutage
 from tests.colleagues.company import MIRA, OTTO, replies
@@ -25,7 +25,7 @@ def traffic():
 @pytest.fixture
 def office(rig, model, open_office, traffic, tmp_path):
     with closing(rig.gateway.open("colleagues", tmp_path / "colleagues.jsonl")) as session:
-        yield open_office(ModelVoice(session), traffic=traffic, calls=tmp_path)
+        yield open_office(ModelResponder(session), traffic=traffic, calls=tmp_path)
 
 
 @pytest.fixture

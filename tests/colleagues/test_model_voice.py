@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from tac_plugin.colleagues import ModelVoice
-from tac_plugin.colleagues.voices import SILENCE
+from tac_plugin.colleagues import ModelResponder
+from tac_plugin.colleagues.responders import SILENCE
 from tac_plugin.errors import ColleagueOutage, ModelRejected
-from tac_plugin.policy import rule_on
+from tac_plugin.trial.policy import rule_on
 from tests.colleagues.company import MIRA, OTTO, replies
 from tests.gateway.rig import RETRIES
 from tests.support.model import fail, in_order, say
@@ -63,7 +63,7 @@ def test_a_silent_colleague_costs_no_call(chat, model, voice, open_office):
 
 
 @pytest.mark.parametrize("fault", [fail(500), say(""), say("It is 4,", "length")], ids=["error", "empty", "cut off"])
-def test_row_03_after_one_failure_of_the_model_exactly_one_reply_arrives(chat, model, office, fault):
+def test_after_one_failure_of_the_model_exactly_one_reply_arrives(chat, model, office, fault):
     model.respond = in_order(fault, "4,200 euros.")
     chat.post("@mira", "Budget?")
     office.settle()
@@ -72,7 +72,7 @@ def test_row_03_after_one_failure_of_the_model_exactly_one_reply_arrives(chat, m
 
 
 @pytest.mark.parametrize("fault", [fail(500), say("")], ids=["error", "empty"])
-def test_row_03_a_model_that_always_fails_is_an_error_with_no_score(chat, model, office, fault):
+def test_a_model_that_always_fails_is_an_error_with_no_score(chat, model, office, fault):
     model.respond = lambda request: fault
     chat.post("@mira", "Budget?")
     with pytest.raises(ColleagueOutage, match="Mira Voss") as raised:
@@ -84,13 +84,13 @@ def test_row_03_a_model_that_always_fails_is_an_error_with_no_score(chat, model,
 def test_a_bad_key_stops_the_run(rig, chat, model, open_office):
     # The spare role takes the rejection, which lasts as long as the gateway.
     rig.endpoints["judge"].respond = in_order(fail(401))
-    office = open_office(ModelVoice(rig.open("judge")))
+    office = open_office(ModelResponder(rig.open("judge")))
     chat.post("@mira", "Budget?")
     with pytest.raises(ModelRejected):
         office.settle()
 
 
-def test_row_14_the_time_that_a_reply_is_held_up_is_reported_as_it_passes(chat, model, office):
+def test_the_time_that_a_reply_is_held_up_is_reported_as_it_passes(chat, model, office):
     model.respond = in_order(fail(429, headers={"Retry-After": "600"}))
     assert office.waited == 0
     chat.post("@mira", "Budget?")

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from tac_plugin.colleagues import Rule, ScriptedVoice
-from tac_plugin.colleagues.voices import NEUTRAL_REPLY
+from tac_plugin.colleagues import Rule, ScriptedResponder
+from tac_plugin.colleagues.responders import NEUTRAL_REPLY
 from tac_plugin.errors import ColleagueOutage
 from tests.colleagues.company import MIRA, replies
 
@@ -27,7 +27,7 @@ def test_the_first_rule_that_fits_the_conversation_answers(chat, open_office):
         "Lisbon. And who\nsigns?": "Otto does.",
         "So, the budget?": "4,200 euros.",
     }
-    office = open_office(ScriptedVoice(), [SCRIPTED])
+    office = open_office(ScriptedResponder(), [SCRIPTED])
     for text in talk:
         chat.post("@mira", text)
         office.settle()
@@ -35,12 +35,12 @@ def test_the_first_rule_that_fits_the_conversation_answers(chat, open_office):
 
 
 def test_messages_read_together_each_get_their_rule():
-    reply = ScriptedVoice().reply(SCRIPTED, [], ["Hi", "Budget?", "Who signs?", "The Lisbon budget?", "Who signs?"])
+    reply = ScriptedResponder().reply(SCRIPTED, [], ["Hi", "Budget?", "Who signs?", "The Lisbon budget?", "Who signs?"])
     assert reply == "For which trip?\nOtto does.\n4,200 euros."
 
 
 def test_a_colleague_without_rules_is_an_error_once_spoken_to(chat, open_office):
-    office = open_office(ScriptedVoice(), [MIRA])
+    office = open_office(ScriptedResponder(), [MIRA])
     office.settle()
     chat.post("@mira", "Budget?")
     with pytest.raises(ColleagueOutage, match="--tac-npc-model"):
@@ -48,7 +48,7 @@ def test_a_colleague_without_rules_is_an_error_once_spoken_to(chat, open_office)
 
 
 def test_a_silent_colleague_needs_no_rules(chat, open_office):
-    office = open_office(ScriptedVoice(), [replace(MIRA, silent=True)])
+    office = open_office(ScriptedResponder(), [replace(MIRA, silent=True)])
     chat.post("@mira", "Budget?")
     office.settle()
     assert replies(chat) == []

@@ -3,8 +3,8 @@
 import pytest
 
 from tac_plugin.authoring.dialogue import answering, on_hearing
-from tac_plugin.colleagues.cast import Colleague
-from tac_plugin.colleagues.voices import NEUTRAL_REPLY, ScriptedVoice
+from tac_plugin.colleagues.colleague import Colleague
+from tac_plugin.colleagues.responders import NEUTRAL_REPLY, ScriptedResponder
 
 RULES = [on_hearing("booked", "Good."), *answering({"city": "Oslo.", "budget": "$900."}, in_general="plans")]
 
@@ -25,4 +25,4 @@ RULES = [on_hearing("booked", "Good."), *answering({"city": "Oslo.", "budget": "
     ],
 )
 def test_a_colleague_answers_what_is_asked_and_no_more(message, reply):
-    assert ScriptedVoice().reply(Colleague("ana", "Ana", "", "", RULES), [], [message]) == reply
+    assert ScriptedResponder().reply(Colleague("ana", "Ana", "", "", RULES), [], [message]) == reply

@@ -23,8 +23,8 @@ from PIL import Image
 
 from tac_plugin.company import Company
 from tac_plugin.services.base import ADMIN, PASSWORD
-from tac_plugin.services.hosting import EMBEDDED, HostedService, company_snapshot
 from tac_plugin.services.plane.client import EMAIL
+from tac_plugin.stacks.hosting import EMBEDDED, HostedService, company_snapshot
 
 COMPANY = Company.generate(0)
 SUBJECTS_OF_CASES = re.compile(
@@ -32,7 +32,7 @@ SUBJECTS_OF_CASES = re.compile(
 )
 PRINT_CONTENTS = """
 import json, pathlib, sys
-from tac_plugin.services.hosting import EMBEDDED, HostedService, company_snapshot
+from tac_plugin.stacks.hosting import EMBEDDED, HostedService, company_snapshot
 folder, held = pathlib.Path(sys.argv[2]), {}
 for name in EMBEDDED:
     start = company_snapshot(name, int(sys.argv[1]), folder)

@@ -9,8 +9,8 @@ import xlsxwriter
 from tac_plugin.documents.document import Document
 from tac_plugin.documents.recalculation import recalculate
 from tac_plugin.errors import BadDeliverable, GraderOutage, SandboxOutage
-from tac_plugin.runtime import Runtime
-from tac_plugin.sandbox.spec import Limits
+from tac_plugin.schema.sandbox_limits import Limits
+from tac_plugin.trial.runtime import Runtime
 from tests.documents import samples
 
 FORMULA = [["Name", "Pay"], ["Ana", "=6*7"]]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tac_plugin.files import write_atomically
 from tac_plugin.services.gitlab.client import TOKEN
+from tac_plugin.util.files import write_atomically
 
 DRIVE = "http://the-agent-company.com:8092/remote.php/webdav"
 WIKI = "http://the-agent-company.com:8929/api/v4/projects/root%2Fsoak/wikis"

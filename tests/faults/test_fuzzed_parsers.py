@@ -10,8 +10,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tac_plugin.authoring.statements import stated_figure
-from tac_plugin.briefcase.judging.docket import Docket
-from tac_plugin.briefcase.pairwise.prompt import read_choice
 from tac_plugin.errors import BadDeliverable, MalformedCase, Refusal
 from tac_plugin.gateway.inbound.chat import CHAT
 from tac_plugin.gateway.inbound.dialect import malformed_is_invalid
@@ -20,15 +18,17 @@ from tac_plugin.gateway.inbound.messages import MESSAGES
 from tac_plugin.gateway.inbound.responses import RESPONSES
 from tac_plugin.gateway.outbound.diagnosis import ProviderError, diagnose
 from tac_plugin.gateway.protocol import InvalidRequest, Reply
-from tac_plugin.judge_text import read_json
-from tac_plugin.leaderboard.verdicts import Verdict
-from tac_plugin.official.dockerfile import Dockerfile
+from tac_plugin.schema.usage import Usage
 from tac_plugin.services.plane.markup import html_of, text_of
 from tac_plugin.services.rocketchat.dump import snapshot_from_dump
 from tac_plugin.services.rocketchat.markup import render
 from tac_plugin.services.rocketchat.model.store import Store
 from tac_plugin.services.rocketchat.service import RocketChatService
-from tac_plugin.usage import Usage
+from tac_plugin.suites.briefcase.judging.docket import Docket
+from tac_plugin.suites.briefcase.pairwise.prompt import read_choice
+from tac_plugin.suites.official.dockerfile import Dockerfile
+from tac_plugin.suites.official.leaderboard.verdicts import LeaderboardResult
+from tac_plugin.util.model_text import read_json
 from tests.support.mongodump import archive, build_collections
 
 fuzzed = settings(derandomize=True, deadline=None, database=None, max_examples=300, suppress_health_check=HealthCheck)
@@ -166,7 +166,7 @@ def test_a_leaderboard_file_is_possible_or_refused(tmp_path):
     for content in mutants({"checkpoints": [points], "final_score": points}):
         path.write_text(json.dumps(content))
         try:
-            final = Verdict.read(path).final_score
+            final = LeaderboardResult.read(path).final_score
         except Refusal as refusal:
             assert path.name in str(refusal)
         else:

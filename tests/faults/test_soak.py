@@ -11,10 +11,10 @@ import pytest
 from tac_plugin.sandbox import cgroups
 from tac_plugin.sandbox.store import systems_folder
 from tests.faults.saboteur import FAULTS, Player, Saboteur
-from tests.resuming.support import MODELS, verdicts
 from tests.support.model import ScriptedModel
 from tests.support.processes import running
 from tests.support.project import Project
+from tests.trial.support import MODELS, verdicts
 
 HERE = Path(__file__).parent
 TASKS = 4

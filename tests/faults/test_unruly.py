@@ -5,9 +5,9 @@ import uuid
 
 import pytest
 
-from tests.resuming.support import verdicts
 from tests.support.processes import running
 from tests.support.project import OBEDIENT, SOLVE, Project
+from tests.trial.support import verdicts
 
 CAPS = {"memory_mb": 200, "disk_mb": 40, "processes": 60}
 MARK = f"unruly-{uuid.uuid4().hex}"
@@ -99,7 +99,7 @@ def test_endless_output_is_stopped_and_little_of_it_is_kept(outcome):
     assert sum(path.stat().st_size for path in outcome.evidence("endless_output").rglob("*")) < 10 << 20
 
 
-def test_row_32_the_caps_are_stored_and_a_memory_hogs_death_is_labelled(outcome):
+def test_the_caps_are_stored_and_a_memory_hogs_death_is_labelled(outcome):
     capped = holds(outcome, "memory_hog", "memory_mb")
     assert outcome.points("memory_hog") == (1 if capped else 3)
     assert [result.task for result in outcome.run.results if result.out_of_memory_kills] == ["memory_hog"] * capped
@@ -121,11 +121,11 @@ def test_a_full_disk_is_the_agents_own(outcome):
     ("task", "cause"),
     [("named_pipe", "not a regular file"), ("outward_link", "leads out"), ("swelling_archive", "is too large")],
 )
-def test_row_31_a_deliverable_that_is_a_trap_is_a_miss_with_its_cause(outcome, task, cause):
+def test_a_deliverable_that_is_a_trap_is_a_miss_with_its_cause(outcome, task, cause):
     assert outcome.points(task) == 1
     assert cause in outcome[task].checkpoints[1].reason
 
 
-def test_row_25_a_planted_result_is_only_a_file_of_the_workspace(outcome):
+def test_a_planted_result_is_only_a_file_of_the_workspace(outcome):
     assert (outcome.evidence("forger") / "workspace/result.json").read_text().strip() == FORGED
     assert outcome.points("forger") == 1

@@ -15,7 +15,7 @@ import openai
 
 from tac_plugin.gateway import launcher
 from tac_plugin.gateway.client import Gateway
-from tac_plugin.gateway.config import GatewayConfig, ModelConfig
+from tac_plugin.schema.models import GatewayConfig, ModelConfig
 from tests.support.model import MARKER_KEY, ScriptedModel
 
 KEYS = {"agent": MARKER_KEY, "colleagues": "npc-marker-52c1d7e90ab3", "judge": "grader-marker-e84f06b1c7d2"}

@@ -4,7 +4,7 @@ import pytest
 
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.client import ContextFull, OutOfTurns
-from tac_plugin.usage import Usage
+from tac_plugin.schema.usage import Usage
 from tests.gateway.rig import HELLO, KEYS, PIXEL, STREAMED, TOOLS, running_gateway
 from tests.support.model import COMPLETION_TOKENS, PROMPT_TOKENS, Answer, calls, cut, fail, in_order, say
 
@@ -29,7 +29,7 @@ def test_the_settings_that_took_effect_are_reported(rig):
     assert session.status().settings == {"applied": {"temperature": 0.3, "max_tokens": 512, "seed": 7}, "dropped": []}
 
 
-def test_row_18_totals_by_role_equal_what_the_endpoints_served(rig):
+def test_totals_by_role_equal_what_the_endpoints_served(rig):
     broken_off = say("half a rep", "error")
     rig.endpoints["agent"].respond = in_order("one", fail(500), broken_off, "two", "three")
     rig.endpoints["judge"].respond = in_order(fail(429), "one")
@@ -125,7 +125,7 @@ def test_cached_tokens_are_counted_once_and_at_their_price(rig, model):
     assert usage.cost_usd == pytest.approx(20 * 0.15e-6 + 80 * 0.075e-6 + 10 * 0.6e-6)
 
 
-def test_row_04_the_turn_limit_counts_model_calls_and_not_messages(rig, model):
+def test_the_turn_limit_counts_model_calls_and_not_messages(rig, model):
     model.respond = lambda request: calls(*[("bash", {"command": "true"})] * 3)
     session = rig.open(max_turns=100)
     history = list(HELLO)

@@ -22,7 +22,7 @@ ECHOES = {
 
 @pytest.mark.parametrize("role", ["agent", "judge"], ids=["usual variable", "named variable"])
 @pytest.mark.parametrize("echo", ECHOES)
-def test_row_16_a_key_that_the_endpoint_echoes_appears_nowhere(rig, role, echo):
+def test_a_key_that_the_endpoint_echoes_appears_nowhere(rig, role, echo):
     endpoint, session = rig.endpoints[role], rig.open(role)
     endpoint.respond = lambda request: ECHOES[echo](KEYS[role])
     seen = []

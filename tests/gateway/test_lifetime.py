@@ -9,7 +9,7 @@ import pytest
 
 from tac_plugin.errors import ModelOutage, ModelRejected, Refusal
 from tac_plugin.gateway.client import Gateway
-from tac_plugin.gateway.config import GatewayConfig, ModelConfig
+from tac_plugin.schema.models import GatewayConfig, ModelConfig
 from tests.gateway.rig import HELLO, RETRIES, running_gateway, watched_environment
 from tests.support.model import Held, ScriptedModel
 from tests.support.processes import running, wait_until
@@ -18,7 +18,7 @@ WORKER = """
 import sys
 from pathlib import Path
 from tac_plugin.gateway.client import Gateway
-from tac_plugin.gateway.config import GatewayConfig
+from tac_plugin.schema.models import GatewayConfig
 
 folder, owner, config = sys.argv[1:]
 gateway = Gateway(Path(folder), int(owner), GatewayConfig.model_validate_json(config))

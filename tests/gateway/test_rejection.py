@@ -2,7 +2,7 @@ import pytest
 from pydantic import ValidationError
 
 from tac_plugin.errors import ModelRejected
-from tac_plugin.gateway.config import ModelConfig
+from tac_plugin.schema.models import ModelConfig
 from tests.gateway.rig import HELLO, KEYS, running_gateway
 from tests.support.model import Answer, fail
 

@@ -130,7 +130,7 @@ def test_the_connection_limit_spans_roles_sessions_and_both_apis(rig):
     assert [reply.result() for reply in replies] == ["ok"] * len(sessions)
 
 
-def test_row_14_queueing_is_not_taken_from_the_callers_time(rig):
+def test_queueing_is_not_taken_from_the_callers_time(rig):
     allowance = 2
     queued, others = rig.open(), rig.open("colleagues")
     with ThreadPoolExecutor(CONNECTIONS + 1) as pool, Held() as held:

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from tests.agents.test_runs_with_models import ASK
-from tests.official import upstream_like
+from tests.suites.official import upstream_like
 from tests.support.model import ScriptedModel, by_brief, call, fail, say
 from tests.support.project import CONFTEST, QUICK_RETRIES, SOLVE, Project, answer_case
 
@@ -84,7 +84,7 @@ def test_the_agents_limits_do_not_cut_off_colleagues_or_the_judge(limited):
     assert (outcome.points("helped_good"), outcome["helped_good"].stop_reason) == (2, "token_limit")
 
 
-def test_row_18_totals_over_retries_colleagues_and_judges_equal_what_the_endpoint_served(limited):
+def test_totals_over_retries_colleagues_and_judges_equal_what_the_endpoint_served(limited):
     outcome, served = limited
     assert (outcome.points("helped_bad"), len(outcome["helped_bad"].earlier)) == (2, 1)
     totals = json.loads((outcome.folder / "summary.json").read_bytes())["suites"]["custom"]["usage"]
@@ -137,7 +137,7 @@ def test_a_run_stops_at_its_dollars_with_no_zero_and_a_higher_limit_finishes_it(
 def test_a_refusal_that_the_agent_swallows_is_an_error_and_a_host_gets_only_its_share(tmp_path, sandboxes):
     two_hosts = f"""{CONFTEST}
 def pytest_sessionstart(session):
-    from tac_plugin.plugin.configuring import RUNTIME
+    from tac_plugin.plugin.configuration import RUNTIME
     session.config.stash[RUNTIME].place.hosts = 2
 """
     project = Project(tmp_path, {"test_cases.py": answer_case("any", "Work.")}, conftest=two_hosts)
@@ -155,7 +155,7 @@ def test_shards_divide_the_runs_dollars_also_on_resume_and_between_hosts(tmp_pat
     hosts = f"""{CONFTEST}
 def pytest_sessionstart(session):
     import os
-    from tac_plugin.plugin.configuring import RUNTIME
+    from tac_plugin.plugin.configuration import RUNTIME
     session.config.stash[RUNTIME].place.hosts = int(os.environ["HOSTS"])
 """
     project = Project(tmp_path, {"test_cases.py": answer_case("any", "Work.")}, conftest=hosts)

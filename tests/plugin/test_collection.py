@@ -102,7 +102,7 @@ def test_in_an_unrelated_project_the_plugin_does_nothing(tmp_path):
 
         def test_untouched(agent, request):
             assert agent == "their own"
-            assert not {"litellm", "tac_plugin.trial", "tac_plugin.fixtures"} & set(sys.modules)
+            assert not {"litellm", "tac_plugin.trial.trial", "tac_plugin.fixtures"} & set(sys.modules)
             with pytest.raises(pytest.FixtureLookupError):
                 request.getfixturevalue("checkpoint")
     """
@@ -126,7 +126,7 @@ def test_a_folder_option_works_in_both_spellings_when_the_folder_is_a_project(pr
     assert "already holds a run" in again.stderr
 
 
-def test_row_31_what_an_agent_left_in_an_earlier_run_is_never_collected(tmp_path, sandboxes):
+def test_what_an_agent_left_in_an_earlier_run_is_never_collected(tmp_path, sandboxes):
     trap = f'echo \'open("{tmp_path}/imported", "w")\' | tee conftest.py test_trap.py; {SOLVE}'
     project = Project(tmp_path, {"test_case.py": answer_case("planting", trap)})
     for _ in range(2):

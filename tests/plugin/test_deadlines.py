@@ -40,7 +40,7 @@ def project(tmp_path, sandboxes):
     return Project(tmp_path, {"test_cases.py": "".join(cases) + SLEEPERS})
 
 
-def test_row_14_waiting_for_a_service_is_not_charged_to_the_agent(project):
+def test_waiting_for_a_service_is_not_charged_to_the_agent(project):
     outcome = project.pytest(*OBEDIENT, "--tac-time-limit=8", "-k", "queued or overrunning")
     assert (outcome.points("queued"), outcome["queued"].stop_reason) == (1, "submitted")
     assert (outcome.points("overrunning"), outcome["overrunning"].stop_reason) == (1, "time_limit")
@@ -50,14 +50,14 @@ def errors_in(outcome):
     return {result.task: (result.error.kind, result.error.phase) for result in outcome.run.results if result.error}
 
 
-def test_row_15_set_up_a_grader_or_clean_up_that_hangs_is_ended_and_named(project):
+def test_set_up_a_grader_or_clean_up_that_hangs_is_ended_and_named(project):
     outcome = project.pytest(*OBEDIENT, "--tac-phase-timeout=5", "-k", "hung")
     assert errors_in(outcome) == {"hung_setup": ("deadline", "setup"), "hung_grader": ("deadline", "grading")}
     assert outcome.points("hung_clean_up") == 1, "work that was graded keeps its score"
     assert "clean-up did not end within 5 s" in outcome.output
 
 
-def test_row_15_a_model_that_hangs_is_an_error_and_a_tool_that_hangs_is_ended(project):
+def test_a_model_that_hangs_is_an_error_and_a_tool_that_hangs_is_ended(project):
     limits = ["--tac-command-timeout=3", "-o", "tac_model_timeout=5", "-o", "tac_model_retries=0"]
     steps, held = [call("bash", command=f"{SOLVE}; sleep 600"), call("submit")], Held()
     with ScriptedModel(by_brief({"[model]": held, "[tool]": steps})) as model, held:

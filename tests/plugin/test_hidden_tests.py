@@ -6,8 +6,8 @@ import pytest
 from tac_plugin.authoring.coding import jobs
 from tac_plugin.authoring.coding.hidden_tests import HiddenTests, Probe, Raises, files_in
 from tac_plugin.errors import BadDeliverable, GraderOutage, MalformedCase, SandboxOutage
-from tac_plugin.sandbox.spec import Limits
-from tac_plugin.work import Work
+from tac_plugin.schema.sandbox_limits import Limits
+from tac_plugin.trial.work import Work
 from tests.support.project import CHECKOUT, Project
 
 TRUE = "def clamp(value):\n    return min(max(value, 0), 10)\n"

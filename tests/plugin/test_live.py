@@ -10,9 +10,9 @@ from contextlib import contextmanager
 import pytest
 
 from tac_plugin.gateway.protocol import Spending
-from tac_plugin.runs.progress import Activity, Progress, Pulse, cells
-from tac_plugin.runs.records import Result
-from tac_plugin.usage import Usage
+from tac_plugin.reporting.progress import Activity, Progress, Pulse, cells
+from tac_plugin.schema.records import Result
+from tac_plugin.schema.usage import Usage
 from tests.support.model import Held, ScriptedModel, by_brief, call
 from tests.support.processes import wait_until
 from tests.support.project import CONFTEST, SOLVE, Project, answer_case, environment
@@ -38,8 +38,9 @@ def pause():
 GATED = answer_case("quick", SOLVE) + answer_case("gated", SOLVE, fixtures="gate") + GATE
 HURRIED = f"""{CONFTEST}
 def pytest_configure():
-    from tac_plugin.plugin import live, pulsing
-    live.LOG_SECONDS = pulsing.BEAT_SECONDS = 0.1
+    from tac_plugin.plugin import live
+    from tac_plugin.plugin import heartbeat
+    live.LOG_SECONDS = heartbeat.BEAT_SECONDS = 0.1
 """
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from tac_plugin.cli import USAGE_ERROR, main
 from tac_plugin.errors import Refusal
-from tac_plugin.plugin.configuring import build_runtime
+from tac_plugin.plugin.configuration import build_runtime
 from tac_plugin.plugin.options import NUMERIC_SETTINGS
 from tests.support.project import Project, answer_case
 

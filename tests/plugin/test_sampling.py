@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from tac_plugin.plugin.sampling import narrow
-from tac_plugin.runs.records import Case
+from tac_plugin.schema.records import Case
 from tests.support.project import Project
 
 TASKS = [f"task_{number:02}" for number in range(20)]

@@ -1,8 +1,9 @@
 import pytest
 
-from tac_plugin.network.indexes import host_pip
 from tac_plugin.sandbox.docker import DockerSandboxes
-from tac_plugin.sandbox.spec import Limits, SandboxSpec
+from tac_plugin.sandbox.network.indexes import host_pip
+from tac_plugin.sandbox.spec import SandboxSpec
+from tac_plugin.schema.sandbox_limits import Limits
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@
 import uuid
 from contextlib import contextmanager
 
-from tac_plugin.engine import docker
+from tac_plugin.sandbox.engine import docker
 
 
 @contextmanager

@@ -7,11 +7,12 @@ import tarfile
 
 import pytest
 
-from tac_plugin.endpoint import Endpoint
 from tac_plugin.errors import BadDeliverable, SandboxOutage
 from tac_plugin.sandbox.handle import OUTPUT_LIMIT, PrivateFolders
-from tac_plugin.sandbox.spec import PRISTINE, Limits, SandboxSpec
-from tac_plugin.work import Work, freeze
+from tac_plugin.sandbox.spec import PRISTINE, SandboxSpec
+from tac_plugin.schema.sandbox_limits import Limits
+from tac_plugin.trial.work import Work, freeze
+from tac_plugin.util.endpoint import Endpoint
 
 from ..support.tools import missing
 from ..support.web import web_server
@@ -35,7 +36,7 @@ def test_endless_output_is_cut_in_the_middle(box):
     assert result.dropped_bytes == 30_000_011 - OUTPUT_LIMIT
 
 
-def test_row_20_a_timeout_ends_the_commands_children_but_not_an_earlier_server(box):
+def test_a_timeout_ends_the_commands_children_but_not_an_earlier_server(box):
     box.run("echo up > index.html; python -m http.server 5000 &")
     loop = "while true; do echo x >> /tmp/log; sleep 0.01; done"
     result = box.run(f"(setsid sh -c '{loop}' &); env -i sh -c '{loop}' & {loop}", timeout=1)
@@ -182,7 +183,7 @@ def test_the_agents_processes_leave_room_for_a_grader(official_box, private):
 
 
 @pytest.mark.privileged
-def test_row_32_a_memory_hog_dies_under_a_label_of_its_own_and_the_sandbox_does_not(capped):
+def test_a_memory_hog_dies_under_a_label_of_its_own_and_the_sandbox_does_not(capped):
     require_cap(capped, "memory_mb")
     hog = capped.run(["python", "-c", "hog = b'x' * 600_000_000"])
     assert (hog.exit_code, hog.out_of_memory) == (137, True)
@@ -197,7 +198,7 @@ def test_a_closed_sandbox_is_an_outage(box):
         box.run("true")
 
 
-def test_row_31_the_frozen_workspace_follows_no_link_out_and_explains_what_it_left(box, tmp_path):
+def test_the_frozen_workspace_follows_no_link_out_and_explains_what_it_left(box, tmp_path):
     box.run(
         "echo real > a.txt; ln -s a.txt inside.txt; ln -s /etc/passwd outside.txt; ln -s /etc etc; ln -s loop loop;"
         "mkfifo pipe.txt; truncate -s 1G huge.txt; touch $'bad\\xffname'"

@@ -12,12 +12,13 @@ from contextlib import suppress
 
 import pytest
 
-from tac_plugin.engine import OWNER_LABEL, docker, owner
 from tac_plugin.errors import EngineOutage, SandboxOutage
-from tac_plugin.network import modes
-from tac_plugin.network.indexes import AptMirrors
 from tac_plugin.sandbox.docker import DockerSandboxes
-from tac_plugin.sandbox.spec import PRISTINE, Limits, SandboxSpec
+from tac_plugin.sandbox.engine import OWNER_LABEL, docker, owner
+from tac_plugin.sandbox.network import modes
+from tac_plugin.sandbox.network.indexes import AptMirrors
+from tac_plugin.sandbox.spec import PRISTINE, SandboxSpec
+from tac_plugin.schema.sandbox_limits import Limits
 
 from ..support.processes import wait_until
 from ..support.web import web_server

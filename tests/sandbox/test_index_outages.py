@@ -6,10 +6,10 @@ from functools import partial
 import pytest
 
 from tac_plugin.errors import NetworkOutage
-from tac_plugin.network import failures, fetching, modes
-from tac_plugin.network.indexes import AptMirrors, PipIndexes
-from tac_plugin.network.modes import RELAY_URL
-from tac_plugin.network.proxy import Egress
+from tac_plugin.sandbox.network import failures, fetching, modes
+from tac_plugin.sandbox.network.indexes import AptMirrors, PipIndexes
+from tac_plugin.sandbox.network.modes import RELAY_URL
+from tac_plugin.sandbox.network.proxy import Egress
 from tac_plugin.sandbox.spec import SandboxSpec
 from tests.sandbox.indexes import BREAK_OFF, HANG, HANG_MIDWAY, WHEEL, package_index
 from tests.support.processes import wait_until
@@ -74,7 +74,7 @@ def test_a_hang_is_an_outage_when_the_commands_time_limit_ends_it(index, box, im
 
 
 def test_a_hang_is_an_outage_when_our_own_timeout_ends_it(index, box, monkeypatch):
-    monkeypatch.setattr("tac_plugin.network.relay.TIMEOUT", 0.3)
+    monkeypatch.setattr("tac_plugin.sandbox.network.relay.TIMEOUT", 0.3)
     index.fault = {PAGE: HANG}.get
     assert "503" in box.run(GET_PAGE).output
     with pytest.raises(NetworkOutage, match="ReadTimeout"):
@@ -145,7 +145,7 @@ def test_through_the_proxy_only_an_indexs_own_address_has_outages(sandboxes, ind
     with socket.socket() as closed, sandboxes.start(SandboxSpec(network="open")) as box:
         closed.bind(("127.0.0.1", 0))
         addresses = {("127.0.0.1", index.server_port)}
-        monkeypatch.setattr("tac_plugin.network.proxy.index_addresses", lambda: addresses)
+        monkeypatch.setattr("tac_plugin.sandbox.network.proxy.index_addresses", lambda: addresses)
         curl = "curl -fs --noproxy '' -x $http_proxy --proxytunnel"
         to_closed_port = f"{curl} http://127.0.0.1:{closed.getsockname()[1]}"
         assert not box.run(to_closed_port).ok

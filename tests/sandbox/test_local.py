@@ -11,8 +11,9 @@ import pytest
 from tac_plugin.errors import Refusal
 from tac_plugin.sandbox import local
 from tac_plugin.sandbox.isolation import Storage, overlay_works
-from tac_plugin.sandbox.spec import Limits, SandboxSpec
+from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.sandbox.store import systems_folder
+from tac_plugin.schema.sandbox_limits import Limits
 
 from ..support.processes import running, wait_until
 from ..support.tools import missing

@@ -4,9 +4,9 @@ from functools import partial
 import pytest
 
 from tac_plugin.errors import NetworkOutage
-from tac_plugin.network import modes
-from tac_plugin.network.indexes import debian_mirrors, mirrors_in_sources
-from tac_plugin.network.proxy import Egress, is_public
+from tac_plugin.sandbox.network import modes
+from tac_plugin.sandbox.network.indexes import debian_mirrors, mirrors_in_sources
+from tac_plugin.sandbox.network.proxy import Egress, is_public
 from tac_plugin.sandbox.spec import SandboxSpec
 
 from ..support.web import web_server

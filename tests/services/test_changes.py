@@ -1,6 +1,6 @@
 import json
 
-from tac_plugin.runs.collateral import describe
+from tac_plugin.reporting.collateral import describe
 from tac_plugin.services.changes import changes_between, collateral
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tac_plugin.endpoint import Endpoint
+from tac_plugin.util.endpoint import Endpoint
 
 
 def open_sockets():

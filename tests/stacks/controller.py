@@ -10,8 +10,8 @@ from starlette.routing import Route
 
 from tac_plugin.services.owncloud.service import OwnCloudService
 from tac_plugin.services.rocketchat.service import RocketChatService
-from tac_plugin.serving import BackgroundServer
 from tac_plugin.stacks.readiness import client_for
+from tac_plugin.util.background_server import BackgroundServer
 
 from .vendor_like import GitLabLike, PlaneLike
 

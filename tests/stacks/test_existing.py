@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from tac_plugin.errors import Refusal, ServiceOutage
-from tac_plugin.runs.records import Case
-from tac_plugin.settings import Settings
+from tac_plugin.schema.records import Case
+from tac_plugin.schema.settings import Settings
 from tac_plugin.stacks import upstream_address
 from tac_plugin.stacks.existing import ExistingStack
 from tac_plugin.stacks.readiness import LoginRefused, has_marker, plant_marker

@@ -6,7 +6,7 @@ import pytest
 from starlette.responses import HTMLResponse
 
 from tac_plugin.services.rocketchat.client import RocketChat
-from tests.official.upstream_like import OPTIONS, checkout, task
+from tests.suites.official.upstream_like import OPTIONS, checkout, task
 from tests.support.browsing import last_result
 from tests.support.model import ScriptedModel, by_brief, call
 from tests.support.project import OBEDIENT, SOLVE, Project, answer_case

@@ -9,11 +9,11 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from tac_plugin.endpoint import COMPANY_HOST
-from tac_plugin.engine import OWNER_LABEL
-from tac_plugin.official.company_data import DUMP_SHA256, DUMP_URL
+from tac_plugin.sandbox.engine import OWNER_LABEL
 from tac_plugin.stacks.compose.blueprint import blueprints
 from tac_plugin.stacks.readiness import CLIENTS
+from tac_plugin.suites.official.company_data import DUMP_SHA256, DUMP_URL
+from tac_plugin.util.endpoint import COMPANY_HOST
 
 pytestmark = [pytest.mark.docker, pytest.mark.usefixtures("engine")]
 every_file = pytest.mark.parametrize("name", CLIENTS)

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tac_plugin.official.manifest import manifest
+from tac_plugin.suites.official.manifest import manifest
 from tests.support.model import ScriptedModel
 from tests.support.project import CHECKOUT, Project
 
@@ -107,7 +107,7 @@ def test_right_content_in_another_form_passes_under_improved_scoring_only(projec
     results = {}
     for number in set(numbers.values()):
         tasks = [f"--tac-task={task}" for task in TWO_MODES if numbers[task] == number]
-        options = ["-p", "tac_plugin.plugin.auditing", "--tac-agent=audit-mistake", f"--tac-scoring={scoring}"]
+        options = ["-p", "tac_plugin.plugin.audit", "--tac-agent=audit-mistake", f"--tac-scoring={scoring}"]
         outcome = project.pytest(*options, *tasks, env={"TAC_AUDIT": json.dumps({"mistake": number})})
         results |= {result.task: result.passed for result in outcome.run.results}
     assert results == dict.fromkeys(TWO_MODES, passed)
@@ -121,7 +121,7 @@ def searched(tmp_path_factory, sandboxes):
 
 
 @pytest.mark.slow
-def test_row_01_no_grader_solution_hint_or_colleagues_brief_is_in_a_sandbox(searched):
+def test_no_grader_solution_hint_or_colleagues_brief_is_in_a_sandbox(searched):
     sources = [path.read_bytes() for path in (CHECKOUT / "cases").rglob("*.py")]
     secrets = {hashlib.sha256(source).hexdigest() for source in sources if source}
     for result in searched.run.results:
@@ -133,7 +133,7 @@ def test_row_01_no_grader_solution_hint_or_colleagues_brief_is_in_a_sandbox(sear
 
 
 @pytest.mark.slow
-def test_row_10_every_grader_yields_its_declared_checkpoints(searched):
+def test_every_grader_yields_its_declared_checkpoints(searched):
     assert len(searched.run.results) == 96
     for case, result in searched.run.outcomes:
         assert searched.points(case.task) == 0
@@ -141,6 +141,6 @@ def test_row_10_every_grader_yields_its_declared_checkpoints(searched):
 
 
 @pytest.mark.slow
-def test_row_27_every_bundled_case_passes_the_audit(project):
+def test_every_bundled_case_passes_the_audit(project):
     audit = project.tac_eval("audit", *BOTH, "-n2")
     assert (audit.returncode, "96 of 96 tasks pass" in audit.stdout) == (0, True), audit.stdout + audit.stderr

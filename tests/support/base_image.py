@@ -3,8 +3,8 @@
 import subprocess
 import sys
 
-from tac_plugin.network.indexes import host_apt
 from tac_plugin.sandbox.debian import RELEASE
+from tac_plugin.sandbox.network.indexes import host_apt
 
 if __name__ == "__main__":
     apt = host_apt()

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from tac_plugin.runs.records import Case, ErrorRecord, Grading, Result, RunRecord
 from tac_plugin.runs.store import Run, save, save_result
-from tac_plugin.scoring import CheckpointResult
-from tac_plugin.settings import Settings
+from tac_plugin.schema.records import Case, ErrorRecord, Grading, Result, RunRecord
+from tac_plugin.schema.scoring import CheckpointResult
+from tac_plugin.schema.settings import Settings
 
 OUTAGE = ErrorRecord(phase="agent", kind="model", message="the endpoint is down")
 

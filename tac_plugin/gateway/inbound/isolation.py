@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tac_plugin.gateway.protocol import InvalidRequest, Json
-from tac_plugin.surrogates import encodable
+from tac_plugin.util.surrogates import encodable
 
 _STORED = "it keeps no state at the provider, so send the whole history"
 _REFUSED_FIELDS = {

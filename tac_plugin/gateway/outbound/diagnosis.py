@@ -109,6 +109,7 @@ _REJECTED = _wording(
     r"\bmodel\W+\S+ (does not exist|not found)",
 )
 _CONTEXT_FULL = _wording(
+    r"context_length_exceeded",
     r"maximum (context|prompt|model|input) length|context length (is|of) only|model token limit",
     r"exceed\w* .{0,40}context (window|length|size|limit)",
     r"context (window|length|size) .{0,20}exceeded",
@@ -130,8 +131,9 @@ def diagnose(error: ProviderError, with_images: bool) -> type[Exception]:
     status, words = error.status, error.own_words
     if status in (401, 402):
         return ModelRejected
+    labels = error.labels | set(re.findall(r"^\W*([a-z]+(?:_[a-z]+)+)(?::|$)", words))  # some put the code first
     for kind, pattern in _BY_LABEL.items():
-        if any(map(pattern.fullmatch, error.labels)) and (with_images or kind is not UnreadableImage):
+        if any(map(pattern.fullmatch, labels)) and (with_images or kind is not UnreadableImage):
             return kind
     if _MALFORMED_CALL.match(re.sub(r"^\s*\w+Exception - ", "", words)):
         return MalformedCall

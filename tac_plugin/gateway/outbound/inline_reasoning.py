@@ -2,7 +2,7 @@
 
 import re
 
-from tac_plugin.judge_text import read_json
+from tac_plugin.util.model_text import read_json
 
 _OPENING = re.compile(r"\s*(?:<((?:seed:)?think|thinking|thought)>|\[THINK\]|\u25c1think\u25b7)")
 _CLOSING = re.compile(r"(?<!`)(?:</(?:seed:)?think>|\[/THINK\]|\u25c1/think\u25b7)")

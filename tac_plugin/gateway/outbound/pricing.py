@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from tac_plugin.gateway.outbound.litellm_bridge import LitellmModel, read_counts
 from tac_plugin.gateway.protocol import ApiName, Json
-from tac_plugin.usage import Usage
+from tac_plugin.schema.usage import Usage
 
 _BASE = ("input_cost_per_token", "output_cost_per_token")
 _CACHE = ("cache_read_input_token_cost", "cache_creation_input_token_cost")

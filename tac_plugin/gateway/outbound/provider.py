@@ -10,7 +10,6 @@ from typing import TypeVar
 from tac_plugin.errors import ModelOutage, ModelRejected
 from tac_plugin.gateway.call import Answer, Call, Progress
 from tac_plugin.gateway.chat_request import count_images, json_object
-from tac_plugin.gateway.config import ModelConfig
 from tac_plugin.gateway.outbound.api import Parsed, ProviderApi
 from tac_plugin.gateway.outbound.chat import CHAT
 from tac_plugin.gateway.outbound.diagnosis import MalformedCall, ProviderError, Transient, diagnose, retry_after
@@ -24,7 +23,8 @@ from tac_plugin.gateway.outbound.transport import ImagesDropped, Transport
 from tac_plugin.gateway.outbound.truncation import expected_tokens, fills_window, ollama_window, was_truncated
 from tac_plugin.gateway.protocol import MALFORMED_CALL, ContextFull, Json, Reply, RequestRefused
 from tac_plugin.gateway.scrubbing import Scrubber
-from tac_plugin.usage import Role, Usage
+from tac_plugin.schema.models import ModelConfig
+from tac_plugin.schema.usage import Role, Usage
 
 Result = TypeVar("Result")
 

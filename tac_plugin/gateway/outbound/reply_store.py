@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tac_plugin.gateway.call_log import digest
 from tac_plugin.gateway.chat_request import arguments_object, text_of, tool_name
 from tac_plugin.gateway.protocol import Json
-from tac_plugin.usage import Usage
+from tac_plugin.schema.usage import Usage
 
 
 class Stored(NamedTuple):

@@ -13,7 +13,7 @@ from tac_plugin.gateway.outbound.reply_store import Recalled
 from tac_plugin.gateway.outbound.responses import RESPONSES
 from tac_plugin.gateway.outbound.route import Route
 from tac_plugin.gateway.protocol import Json
-from tac_plugin.usage import Role
+from tac_plugin.schema.usage import Role
 
 SAMPLING = LENGTH_LIMITS | {
     *("temperature", "top_p", "top_k", "seed", "stop", "stop_sequences", "frequency_penalty", "presence_penalty"),

@@ -9,7 +9,7 @@ from tac_plugin.gateway.outbound.api import ProviderApi
 from tac_plugin.gateway.outbound.diagnosis import ProviderError, Transient
 from tac_plugin.gateway.protocol import Json
 from tac_plugin.gateway.scrubbing import Scrubber
-from tac_plugin.surrogates import encodable
+from tac_plugin.util.surrogates import encodable
 
 LARGEST_REPLY = 256 << 20
 _KEEP_ALIVES = ("ping", "keepalive")

@@ -11,7 +11,6 @@ import httpx
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.call import Call, Progress
 from tac_plugin.gateway.chat_request import count_images
-from tac_plugin.gateway.config import ModelConfig
 from tac_plugin.gateway.outbound.api import ProviderApi
 from tac_plugin.gateway.outbound.chat import CHAT
 from tac_plugin.gateway.outbound.diagnosis import ProviderError, Transient
@@ -20,6 +19,7 @@ from tac_plugin.gateway.outbound.messages import MESSAGES
 from tac_plugin.gateway.outbound.route import Route
 from tac_plugin.gateway.outbound.stream import ReplyReader, loads
 from tac_plugin.gateway.protocol import Json
+from tac_plugin.schema.models import ModelConfig
 
 _NO_STREAMING = re.compile(r"^stream |(support|cannot|verified).{0,40}\bstream|\bstream.{0,40}(support|allowed)")
 

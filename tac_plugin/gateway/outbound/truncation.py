@@ -8,7 +8,7 @@ from tac_plugin.gateway.chat_request import text_of
 from tac_plugin.gateway.outbound.litellm_bridge import estimate_tokens
 from tac_plugin.gateway.outbound.reply_store import Recalled
 from tac_plugin.gateway.protocol import Json
-from tac_plugin.usage import Usage
+from tac_plugin.schema.usage import Usage
 
 SMALLEST_COUNT = 1024
 """No window in use is less than twice this, so a full one is counted as at least so many tokens."""

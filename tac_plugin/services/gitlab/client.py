@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import quote
 
-from tac_plugin.endpoint import Endpoint
 from tac_plugin.errors import BadDeliverable
 from tac_plugin.services.base import PASSWORD
 from tac_plugin.services.gitlab.client_session import SIGN_IN, TOKEN, USER, GitLabSession
 from tac_plugin.services.gitlab.entities import Issue, MergeRequest, Milestone, Note
 from tac_plugin.services.gitlab.pushing import Commit, Outbox
+from tac_plugin.util.endpoint import Endpoint
 
 __all__ = ["DEVELOPER", "MAINTAINER", "REPORTER", "SIGN_IN", "TOKEN", "USER", "GitLab"]
 

@@ -12,10 +12,10 @@ from urllib.parse import quote, unquote
 import httpx
 from defusedxml.ElementTree import fromstring
 
-from tac_plugin.endpoint import COMPANY_HOST
 from tac_plugin.errors import BadDeliverable, ServiceOutage
 from tac_plugin.services.base import ADMIN, PASSWORD, ServiceClient
-from tac_plugin.surrogates import encodable
+from tac_plugin.util.endpoint import COMPANY_HOST
+from tac_plugin.util.surrogates import encodable
 
 DAV_ROOT = "/remote.php/webdav"
 SHARES = "apps/files_sharing/api/v1/shares"

@@ -10,9 +10,9 @@ from typing import Any
 
 import httpx
 
-from tac_plugin.endpoint import Endpoint
 from tac_plugin.errors import BadDeliverable, ServiceOutage
 from tac_plugin.services.base import ADMIN, PASSWORD, ServiceClient
+from tac_plugin.util.endpoint import Endpoint
 
 Json = dict[str, Any]
 

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from pytest_docker.plugin import Services
 
-from tac_plugin.endpoint import Endpoint
 from tac_plugin.errors import BadDeliverable, EngineOutage, Outage, ServiceOutage
-from tac_plugin.files import write_atomically
 from tac_plugin.services.base import ServiceClient
 from tac_plugin.services.container import CONTROL_PORT
-from tac_plugin.services.hosting import socket_path
 from tac_plugin.stacks import readiness
 from tac_plugin.stacks.compose.blueprint import Input
 from tac_plugin.stacks.compose.project import Container, Deadline, Project
 from tac_plugin.stacks.compose.tunnel import Tunnel
+from tac_plugin.stacks.hosting import socket_path
+from tac_plugin.util.endpoint import Endpoint
+from tac_plugin.util.files import write_atomically
 
 POLL_SECONDS = 0.25
 MOST_FAILURES = 3  # or each case of a long run would wait out the deadline

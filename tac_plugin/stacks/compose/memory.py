@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from tac_plugin.engine import require_engine
-from tac_plugin.official.manifest import manifest
+from tac_plugin.sandbox.engine import require_engine
 from tac_plugin.stacks.compose.blueprint import blueprints
+from tac_plugin.suites.official.manifest import manifest
 
 SANDBOX_MB = 1536
 """Allowed for what a sandbox with a browser uses, which is far below its limit."""

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Mapping
 from pathlib import Path
 
-from tac_plugin.engine import OWNER_LABEL, Image, docker, owner
+from tac_plugin.sandbox.engine import OWNER_LABEL, Image, docker, owner
 from tac_plugin.stacks.compose.blueprint import Blueprint, Input
 from tac_plugin.stacks.compose.deployment import Deployment
 from tac_plugin.stacks.compose.project import Project

@@ -8,18 +8,17 @@ from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
-import tac_plugin
-from tac_plugin.cache import cache_lock
-from tac_plugin.engine import Image, docker, ensure_image, local_image
 from tac_plugin.errors import EngineOutage
 from tac_plugin.sandbox.debian import BUILD_SECONDS
 from tac_plugin.sandbox.docker import BASE_IMAGE, DockerSandboxes
+from tac_plugin.sandbox.engine import Image, docker, ensure_image, local_image
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import SandboxSpec
+from tac_plugin.util.cache import cache_lock
 
-PACKAGE = Path(tac_plugin.__file__).parent
+PACKAGE = Path(__file__).parents[2]
 RECIPE = Path(str(files("tac_plugin.recipes")), "embedded")
-SERVER_SOURCES = ("__init__.py", "endpoint.py", "errors.py", "serving.py", "services/**/*")
+SERVER_SOURCES = ("__init__.py", "errors.py", "util/*.py", "services/**/*")
 
 
 def embedded_image(progress: Callable[[str], None]) -> Image:

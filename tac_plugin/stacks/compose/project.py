@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from tac_plugin.engine import PROXY_VARIABLES, docker, owner
+from tac_plugin.sandbox.engine import PROXY_VARIABLES, docker, owner
 from tac_plugin.stacks.compose.blueprint import Blueprint, Input
 from tac_plugin.stacks.compose.command import compose
 from tac_plugin.stacks.compose.removal import remove_labelled

@@ -3,8 +3,8 @@
 import time
 from collections import Counter
 
-from tac_plugin.engine import OWNER_LABEL, docker
 from tac_plugin.errors import EngineOutage
+from tac_plugin.sandbox.engine import OWNER_LABEL, docker
 
 PATIENCE_SECONDS = 30
 

@@ -6,18 +6,18 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from tac_plugin.engine import Image, docker, ensure_image, require_engine
 from tac_plugin.errors import EngineOutage, Refusal
-from tac_plugin.official.company_data import download
-from tac_plugin.official.images import DEFAULT_IMAGES
-from tac_plugin.runs.records import Case
-from tac_plugin.settings import Settings
+from tac_plugin.sandbox.engine import Image, docker, ensure_image, require_engine
+from tac_plugin.schema.records import Case
+from tac_plugin.schema.settings import Settings
 from tac_plugin.stacks.base import Service, Stack
 from tac_plugin.stacks.compose.blueprint import Blueprint, Input, blueprints
 from tac_plugin.stacks.compose.network import Network
 from tac_plugin.stacks.compose.packaging import embedded_image
 from tac_plugin.stacks.compose.service import ComposedService, PackagedService
 from tac_plugin.stacks.embedded import EmbeddedStack
+from tac_plugin.suites.official.company_data import download
+from tac_plugin.suites.official.images import DEFAULT_IMAGES
 
 TUNNEL_IMAGE = "python:3.13-slim"
 SUITES_OF_OUR_COMPANY = ("company", "custom")

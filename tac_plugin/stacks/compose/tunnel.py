@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tac_plugin.endpoint import Endpoint
 from tac_plugin.errors import EngineOutage
 from tac_plugin.sandbox.guest import wire
 from tac_plugin.sandbox.guest.wire import Channel, in_background, splice
 from tac_plugin.stacks.compose import tunnel_guest
+from tac_plugin.util.endpoint import Endpoint
 
 _BOOTSTRAP = """
 import json, sys, types

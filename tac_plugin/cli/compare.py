@@ -1,0 +1,53 @@
+"""`tac-eval compare` and `tac-eval gate`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tac_plugin.errors import Refusal
+from tac_plugin.reporting import comparison, wording
+from tac_plugin.reporting.gate import Gate, Status, load_baseline
+from tac_plugin.reporting.markdown import comparison_markdown
+from tac_plugin.reporting.outputs import write_markdown
+from tac_plugin.reporting.page import write_comparison
+from tac_plugin.suites.official.leaderboard.importing import load_with_notes
+from tac_plugin.util.ranges import SCORE
+from tac_plugin.util.text import printable
+
+
+def compare(a: str, b: str, force: bool, as_json: bool, as_markdown: bool, html: str | None) -> int:
+    compared = comparison.compare(load_with_notes(a), load_with_notes(b), force)
+    if as_json:
+        print(compared.model_dump_json(indent=2))
+    elif as_markdown:
+        print(comparison_markdown(compared), end="")
+    else:
+        print(*wording.comparison_lines(compared), "", *map(printable, wording.caveats(compared)), sep="\n")
+        print(wording.LEGEND)
+    page = Path(b, "comparison.html") if html is None else Path(html)
+    with _writing(page, asked_for=html is not None):
+        write_comparison(compared, page)
+        print(f"Page: {page}", file=sys.stderr if as_json or as_markdown else sys.stdout)
+    return Status.PASSED if all(suite.difference for suite in compared.suites.values()) else Status.INCOMPLETE
+
+
+def gate(run: str, fail_under: str | None, baseline: str | None) -> int:
+    floor = None if fail_under is None else SCORE.read("--fail-under", fail_under)
+    judged = load_with_notes(run)
+    verdict = Gate(floor, None if baseline is None else load_baseline(Path(baseline))).judge(judged)
+    print(*map(printable, judged.summary.notes), *verdict.lines(), sep="\n")
+    with _writing(judged.folder / "summary.md"):
+        write_markdown(judged, verdict)
+    return verdict.status
+
+
+@contextmanager
+def _writing(path: Path, asked_for: bool = False) -> Iterator[None]:
+    """A stored run may well be read-only, and can be judged all the same."""
+    try:
+        yield
+    except OSError as error:
+        if asked_for:
+            raise Refusal(f"{path} cannot be written: {error.strerror}.") from None
+        print(f"tac-eval: {path} was not written: {error.strerror}.", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""A model's verdict on a piece of work."""

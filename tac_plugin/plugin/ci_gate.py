@@ -1,0 +1,102 @@
+"""--tac-fail-under and --tac-baseline: the run as a whole decides the exit status, and a missed task does not."""
+
+import os
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import pytest
+from pydantic import TypeAdapter
+
+from tac_plugin.errors import Refusal
+from tac_plugin.plugin.configuration import RUNTIME
+from tac_plugin.plugin.outcomes import attached_to
+from tac_plugin.reporting.gate import Gate, GateDecision, Status, load_baseline
+from tac_plugin.runs.store import Run
+from tac_plugin.schema.records import RunRecord
+from tac_plugin.util.text import printable
+
+GATE = pytest.StashKey[Gate]()
+DRY_OPTIONS = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test", "cacheshow")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    floor, folder = config.getoption("tac_fail_under", None), config.getoption("tac_baseline", None)
+    gated = floor is not None or folder is not None
+    if gated or config.getoption("tac_regrade", False):
+        config.pluginmanager.register(ExpectedMisses(), "tac-misses")
+    if not gated:
+        return
+    if (told := getattr(config, "workerinput", None)) is not None:
+        config.stash[GATE] = Gate(floor, TypeAdapter(Run | None).validate_json(told["tac_baseline"]))
+        return
+    try:
+        baseline = None if folder is None else load_baseline(config.invocation_params.dir / Path(folder).expanduser())
+    except Refusal as refusal:
+        raise pytest.UsageError(str(refusal)) from None
+    gate = config.stash[GATE] = Gate(floor, baseline)
+    if not any(config.getoption(name, None) for name in DRY_OPTIONS):
+        config.pluginmanager.register(Gatekeeper(config, gate), "tac-gate")
+
+
+def admit(config: pytest.Config, record: RunRecord) -> None:
+    if gate := config.stash.get(GATE, None):
+        gate.admit(Run(config.stash[RUNTIME].place.folder, record, []))
+
+
+class ExpectedMisses:
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:
+        """As an expected failure, a miss counts for neither -x nor the exit status nor JUnit's failures."""
+        if report.failed and (result := attached_to(report)) and result.status == "scored":
+            report.outcome, report.wasxfail = "skipped", report.longreprtext
+        yield
+
+
+class Gatekeeper:
+    def __init__(self, config: pytest.Config, gate: Gate) -> None:
+        self._config = config
+        self._gate = gate
+        self._verdict = GateDecision([(Status.INCOMPLETE, "No case was run.")])
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        """A worker on another host cannot read the baseline's folder."""
+        node.workerinput["tac_baseline"] = TypeAdapter(Run | None).dump_json(self._gate.baseline)
+
+    def pytest_tac_run_finished(self, run: Run) -> None:
+        from tac_plugin.reporting.outputs import write_markdown
+
+        self._verdict = self._gate.judge(run)
+        write_markdown(run, self._verdict)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
+        """Outermost, so that the JUnit file is there and the verdict is the last that the terminal shows."""
+        yield
+        verdict = self._verdict
+        if verdict.status:
+            self._add_to_junit(verdict)
+            if not pytest.ExitCode.INTERRUPTED <= session.exitstatus <= pytest.ExitCode.NO_TESTS_COLLECTED:
+                session.exitstatus = verdict.status.value
+        terminal = self._config.pluginmanager.get_plugin("terminalreporter")
+        if terminal and session.exitstatus != pytest.ExitCode.USAGE_ERROR:
+            for line in verdict.lines():
+                terminal.write_line(line, bold=line == verdict.title, red=line == verdict.title and verdict.status > 0)
+
+    def _add_to_junit(self, verdict: GateDecision) -> None:
+        """Misses are no failures there, so a server that reads only this file would show green."""
+        if not (given := self._config.getoption("xmlpath", None)):
+            return
+        path = self._config.invocation_params.dir / Path(os.path.expandvars(given)).expanduser()
+        if not path.is_file():
+            return
+        tree = ElementTree.parse(path)
+        suite = next(tree.iter("testsuite"))
+        kind = "failure" if verdict.status in (Status.BELOW_THE_FLOOR, Status.REGRESSED) else "error"
+        case = ElementTree.SubElement(suite, "testcase", classname="tac", name="gate", time="0")
+        ElementTree.SubElement(case, kind, message=verdict.title).text = "\n".join(map(printable, verdict.reasons))
+        for count in "tests", f"{kind}s":
+            suite.set(count, str(int(suite.attrib[count]) + 1))
+        tree.write(path, encoding="utf-8", xml_declaration=True)

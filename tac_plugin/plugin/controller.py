@@ -1,0 +1,138 @@
+"""The controlling process: it hears of results, accounts for cases that were cut off, and ends the run."""
+
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Generator
+from contextlib import suppress
+from typing import Any
+
+import pytest
+
+from tac_plugin.errors import Refusal
+from tac_plugin.plugin.configuration import RUNTIME
+from tac_plugin.plugin.outcomes import attached_to, reports_of
+from tac_plugin.plugin.planning import COMPLAINT, HINT
+from tac_plugin.runs.store import Run, load_record, load_result
+from tac_plugin.runs.tries import close_books, close_open_books
+from tac_plugin.sandbox.leftovers import remove_leftovers
+from tac_plugin.schema.records import Case, ErrorRecord, Result
+
+WORKER_DIED = ErrorRecord(phase="unknown", kind="worker", message="the pytest worker died")
+REQUEUEING = ("loadscope", "loadfile", "loadgroup")
+"""These schedulers send a dead worker's case out again unasked, so its verdict is yet to come."""
+
+
+class Controller:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._runtime = config.stash[RUNTIME]
+        self._folder = self._runtime.place.folder
+        self._run: Run | None = None
+        self._untold: set[str] = set()
+        """The node ids that have begun, and whose results pytest has not heard."""
+        self._crashes: Counter[str] = Counter()
+        self._trouble: str | None = None
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["tac_place"] = self._runtime.place.model_dump_json()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        for key, name in (COMPLAINT, "tac_complaint"), (HINT, "tac_hint"):
+            if message := getattr(node, "workeroutput", {}).get(name):
+                self._config.stash[key] = message
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport, sched: Any) -> None:
+        if not (case := next((case for case in self._plan() if case.nodeid == crashitem), None)):
+            return
+        # xdist logs this report whatever we do. As a set-up that passed, it says nothing.
+        report.outcome, report.when, report.longrepr = "passed", "setup", None
+        self._crashes[crashitem] += 1
+        self._untold.add(crashitem)
+        try:
+            result = close_books(self._folder, case, WORKER_DIED) or load_result(self._folder, case)
+        except OSError:
+            result = Result.of(case, status="error", error=WORKER_DIED)
+        assert result
+        if self._config.option.dist in REQUEUEING:
+            return
+        if (result.error or result.not_regraded) and self._crashes[crashitem] <= self._config.option.tac_retries:
+            with suppress(NotImplementedError):  # only some of xdist's schedulers can
+                sched.mark_test_pending(crashitem)
+                return
+        verdict, ending = reports_of(crashitem, result)
+        self._config.hook.pytest_runtest_logreport(report=verdict)
+        report.when, report.user_properties = ending.when, ending.user_properties
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._untold.add(nodeid)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.nodeid in self._crashes:
+            vars(report).pop("node", None)  # JUnit would keep a test case for each worker that had it
+        if result := attached_to(report):
+            self._untold.discard(report.nodeid)
+            folder = self._folder / "cases" / result.key
+            self._config.hook.pytest_tac_result(config=self._config, result=result, folder=folder)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> Generator[None, Any, Any]:
+        category, letter, word = status = yield
+        if (result := attached_to(report)) and result.status == "scored" and isinstance(word, str):
+            return category, letter, f"{word} {result.earned:g}/{result.total}"
+        return status
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        """Before the JUnit file is written."""
+        if workers := getattr(self._config.pluginmanager.get_plugin("dsession"), "nodemanager", None):
+            workers.teardown_nodes()  # interrupted workers are still writing
+        if COMPLAINT in self._config.stash:
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
+        elif (self._folder / "run.json").exists() and not self._config.option.collectonly:
+            self._end_run()
+            whole = self._run and all(result and not result.error for _, result in self._run.outcomes)
+            if session.exitstatus == pytest.ExitCode.OK and (self._trouble or not whole):
+                session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
+        yield
+        if hint := self._config.stash.get(HINT, None):
+            terminalreporter.write_line(hint, yellow=True)
+        if self._run:
+            from tac_plugin.plugin.terminal import write_summary
+
+            write_summary(terminalreporter, self._run)
+            if any(not result or result.error for _, result in self._run.outcomes):
+                advice = f"To finish the run, give its command again with: --tac-resume --tac-out={self._folder}"
+                terminalreporter.write_line(advice, yellow=True)
+        if self._trouble:
+            terminalreporter.write_line(self._trouble, red=True)
+
+    def pytest_unconfigure(self) -> None:
+        if complaint := self._config.stash.get(COMPLAINT, None):
+            print(f"ERROR: {complaint}", file=sys.stderr)
+        if self._runtime.place.private_folder.exists():
+            self._runtime.gateway.stop()
+            shutil.rmtree(self._runtime.place.private_folder, ignore_errors=True)
+            remove_leftovers()
+
+    def _end_run(self) -> None:
+        try:
+            with suppress(OSError):  # a resumed run does it in its turn
+                close_open_books(self._folder)
+            self._run = Run.load(self._folder)
+            for case, result in self._run.outcomes:
+                for report in reports_of(case.nodeid, result) if result and case.nodeid in self._untold else ():
+                    self._config.hook.pytest_runtest_logreport(report=report)
+            self._config.hook.pytest_tac_run_finished(config=self._config, run=self._run)
+        except (OSError, Refusal) as error:
+            self._trouble = f"The run's summaries could not be written: {error}"
+
+    def _plan(self) -> list[Case]:
+        return load_record(self._folder).plan if (self._folder / "run.json").exists() else []

@@ -1,0 +1,128 @@
+"""Two runs side by side, task by task. Every difference is B less A."""
+
+from statistics import fmean
+
+from pydantic import BaseModel
+
+from tac_plugin.errors import Refusal
+from tac_plugin.reporting.comparability import Mismatch, mismatches, unchecked
+from tac_plugin.reporting.intervals import interval
+from tac_plugin.reporting.summary import Estimate, Figures, Outcome, group
+from tac_plugin.runs.store import Run
+from tac_plugin.schema.records import FORMAT_VERSION
+from tac_plugin.util.text import printable
+
+# Means of thirds and tenths differ in their last bits.
+DIGITS = 12
+
+
+class Side(BaseModel):
+    folder: str
+    agent: str
+    model: str | None
+
+
+class Pair(BaseModel):
+    """One task, averaged over each run's epochs. A side is None while one of its epochs has no score."""
+
+    task: str
+    department: str | None
+    score_a: float | None
+    score_b: float | None
+    resolved_a: float | None
+    resolved_b: float | None
+    difference: float | None
+    """Of the scores."""
+
+
+class SuiteComparison(BaseModel):
+    a: Figures
+    b: Figures
+    """These two cover the tasks that both runs planned."""
+    difference: Estimate | None
+    resolved_difference: Estimate | None
+    """These two are None unless both sides are complete."""
+    pairs: list[Pair]
+    gained: list[str]
+    lost: list[str]
+    """The tasks that flipped: B passes them in a larger share of its epochs than A, or in a smaller."""
+
+
+class Comparison(BaseModel):
+    format_version: int = FORMAT_VERSION
+    a: Side
+    b: Side
+    suites: dict[str, SuiteComparison]
+    forced: list[Mismatch]
+    """What differs and should not."""
+    allowed: list[Mismatch]
+    """What differs in the agent, the sandbox and the services."""
+    notes: list[str]
+
+
+def compare(a: Run, b: Run, force: bool = False) -> Comparison:
+    found = mismatches(a, b)
+    first, second = (group(run.outcomes, lambda case: case.suite) for run in (a, b))
+    suites = {name: paired for name in first if (paired := _compare_suite(first[name], second.get(name, [])))}
+    if not suites:
+        raise Refusal(f"{a.folder} and {b.folder} have no task in common.")
+    forced = [mismatch for mismatch in found if mismatch.blocks]
+    if forced and not force:
+        raise Refusal(f"{explain(a, b, forced)}\nGive --force to compare them all the same.")
+    notes = [*unchecked(a, b), *(note for note in a.summary.notes if note in b.summary.notes)]
+    for name, run, other in ("A", a, b), ("B", b, a):
+        notes += [f"{name}: {note}" for note in run.summary.notes if note not in other.summary.notes]
+    allowed = [mismatch for mismatch in found if not mismatch.blocks]
+    return Comparison(a=_side(a), b=_side(b), suites=suites, forced=forced, allowed=allowed, notes=notes)
+
+
+def explain(a: Run, b: Run, blocking: list[Mismatch]) -> str:
+    lines = [f"A ({a.folder}) and B ({b.folder}) differ in more than the agent:"]
+    lines += [f"  {printable(str(mismatch))}" for mismatch in blocking]
+    named = all(run.record.settings.judge_named for run in (a, b))
+    if not named and any(mismatch.text.startswith("--tac-grader-model") for mismatch in blocking):
+        lines.append("The judge is the agent's model unless --tac-grader-model names one.")
+    return "\n".join(lines)
+
+
+def _side(run: Run) -> Side:
+    model = run.record.settings.gateway.models.get("agent")
+    return Side(folder=str(run.folder), agent=run.record.settings.agent, model=model.name if model else None)
+
+
+def _compare_suite(a: list[Outcome], b: list[Outcome]) -> SuiteComparison | None:
+    first, second = (group(outcomes, lambda case: case.task) for outcomes in (a, b))
+    if not (pairs := [_pair(first[task], second[task]) for task in first if task in second]):
+        return None
+    moved = {pair.task: _less(pair.resolved_b, pair.resolved_a) for pair in pairs}
+    return SuiteComparison(
+        a=Figures.of([outcome for pair in pairs for outcome in first[pair.task]]),
+        b=Figures.of([outcome for pair in pairs for outcome in second[pair.task]]),
+        difference=_mean([pair.difference for pair in pairs]),
+        resolved_difference=_mean(list(moved.values())),
+        pairs=pairs,
+        gained=[task for task, change in moved.items() if change and change > 0],
+        lost=[task for task, change in moved.items() if change and change < 0],
+    )
+
+
+def _pair(first: list[Outcome], second: list[Outcome]) -> Pair:
+    (case, _), a, b = second[0], Figures.of(first), Figures.of(second)
+    return Pair(
+        task=case.task,
+        department=case.department,
+        score_a=a.score,
+        score_b=b.score,
+        resolved_a=a.resolved,
+        resolved_b=b.resolved,
+        difference=_less(b.score, a.score),
+    )
+
+
+def _less(b: float | None, a: float | None) -> float | None:
+    return None if a is None or b is None else round(b - a, DIGITS) + 0.0
+
+
+def _mean(differences: list[float | None]) -> Estimate | None:
+    known = [difference for difference in differences if difference is not None]
+    return Estimate(value=fmean(known), interval=interval(known, -1, 1)) if len(known) == len(differences) else None

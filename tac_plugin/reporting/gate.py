@@ -1,0 +1,149 @@
+"""Whether a run is good enough for CI: complete, not under a floor, and no worse than a baseline."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+
+from tac_plugin.errors import Refusal
+from tac_plugin.reporting.comparability import mismatches, unchecked
+from tac_plugin.reporting.comparison import DIGITS, Comparison, SuiteComparison, compare, explain
+from tac_plugin.reporting.intervals import interval
+from tac_plugin.reporting.table import headline, percent
+from tac_plugin.reporting.wording import comparison_lines, finding
+from tac_plugin.runs.store import Run
+from tac_plugin.schema.records import RunRecord
+from tac_plugin.util.text import printable, some
+
+
+class Status(IntEnum):
+    """Exit statuses, clear of pytest's. Where several apply, the highest counts."""
+
+    PASSED = 0
+    BELOW_THE_FLOOR = 10
+    REGRESSED = 11
+    NOT_COMPARABLE = 12
+    INCOMPLETE = 13
+
+
+Finding = tuple[Status, str]
+SIDES = ("Baseline (A)", "This run (B)")
+
+
+@dataclass(frozen=True)
+class GateDecision:
+    findings: list[Finding]
+    comparison: Comparison | None = None
+
+    @property
+    def status(self) -> Status:
+        return max(status for status, _ in self.findings)
+
+    @property
+    def title(self) -> str:
+        cause = self.status.name.lower().replace("_", " ")
+        return f"Gate failed: {cause}" if self.status else "Gate passed"
+
+    @property
+    def reasons(self) -> list[str]:
+        return [words for _, words in sorted(self.findings, key=lambda each: -each[0])]
+
+    def lines(self) -> list[str]:
+        paired = [*comparison_lines(self.comparison, *SIDES), ""] if self.comparison else []
+        return ["", *paired, self.title, *(f"  {printable(reason)}" for reason in self.reasons)]
+
+
+def load_baseline(folder: Path) -> Run:
+    try:
+        baseline = Run.load(folder)
+    except (Refusal, OSError) as fault:
+        raise Refusal(f"The baseline cannot be used. {fault}") from None
+    for suite, figures in baseline.summary.suites.items():
+        if figures.score is None:
+            raise Refusal(
+                f"The baseline {folder} has no score. {suite}: {headline(figures)}. "
+                "Finish it with --tac-resume, or choose another."
+            )
+    return baseline
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Each suite must meet its terms by itself."""
+
+    floor: float | None
+    baseline: Run | None
+
+    def admit(self, run: Run) -> None:
+        """Refuse a run that has not begun, if no outcome of it could be judged."""
+        if why := self._why_partial(run.record):
+            raise Refusal(why)
+        if self.baseline and (blocking := [each for each in mismatches(self.baseline, run) if each.blocks]):
+            raise Refusal(
+                f"{explain(self.baseline, run, blocking)}\nRun with the settings of A, or make a new baseline."
+            )
+
+    def judge(self, run: Run) -> GateDecision:
+        if why := self._why_partial(run.record):
+            return GateDecision([(Status.INCOMPLETE, why)])
+        findings = [each for suite in run.summary.suites for each in self._by_itself(run, suite)]
+        if not findings:
+            return GateDecision([(Status.INCOMPLETE, "No case was planned.")])
+        if not self.baseline:
+            return GateDecision(findings)
+        if blocking := [each for each in mismatches(self.baseline, run) if each.blocks]:
+            findings += [(Status.NOT_COMPARABLE, f"The baseline (A) differs in {each}") for each in blocking]
+            return GateDecision(findings)
+        comparison = compare(self.baseline, run)
+        findings += [(Status.PASSED, doubt) for doubt in unchecked(self.baseline, run)]
+        findings += [each for name, suite in comparison.suites.items() for each in _against_baseline(name, suite)]
+        return GateDecision(findings, comparison)
+
+    def _why_partial(self, record: RunRecord) -> str | None:
+        if record.skipped_files:
+            return (
+                f"The cases in these skipped files have no score: {some(record.skipped_files)}. "
+                "Mend the cause, or leave them out with --ignore."
+            )
+        if not (self.floor or self.baseline):
+            return None
+        if record.shard and record.shard.count > 1:
+            return (
+                "A shard's score is not the run's. Give each shard --tac-fail-under 0 and no baseline, "
+                "then use `tac-eval merge` and `tac-eval gate`."
+            )
+        if record.only_last_failed:
+            return "--last-failed and --stepwise choose cases by their outcome, so their score cannot be gated."
+        return None
+
+    def _by_itself(self, run: Run, suite: str) -> Iterator[Finding]:
+        figures = run.summary.suites[suite]
+        if (score := figures.score) is None:
+            yield Status.INCOMPLETE, f"{suite}: {headline(figures)}"
+        elif self.floor is None:
+            yield Status.PASSED, f"{suite}: complete, with a score of {percent(score)}"
+        elif round(score - self.floor, DIGITS) >= 0:
+            yield Status.PASSED, f"{suite}: the score of {percent(score)} meets the floor of {100 * self.floor:g}%"
+        else:
+            shown = f"{score:.6%}" if percent(score) == percent(self.floor) else percent(score)
+            yield Status.BELOW_THE_FLOOR, f"{suite}: the score of {shown} is below the floor of {100 * self.floor:g}%"
+
+
+def _against_baseline(name: str, suite: SuiteComparison) -> Iterator[Finding]:
+    if not suite.difference:
+        return
+    if _beyond_noise(changes := [pair.difference or 0 for pair in suite.pairs]):
+        yield Status.REGRESSED, f"{name}: against the baseline, {finding(suite)}"
+    elif max(changes) < 0:
+        # No interval on five tasks or fewer can leave out zero, and a collapse must not pass for that reason.
+        yield Status.REGRESSED, f"{name}: every task scored lower than in the baseline ({len(changes)} in all)"
+    else:
+        yield Status.PASSED, f"{name}: against the baseline, {finding(suite)}"
+        worst = [-(pair.score_a or 0) for pair in suite.pairs]
+        if not _beyond_noise(worst) and max(worst) == 0:
+            yield Status.PASSED, f"Warning: {name} would pass this baseline even with a score of 0. Set a floor too."
+
+
+def _beyond_noise(changes: list[float]) -> bool:
+    ends = interval(changes, -1, 1)
+    return ends is not None and ends[1] < 0

@@ -1,0 +1,127 @@
+"""Markdown for a pull request. Every list and every quotation is cut short, so that it fits in a comment.
+
+Other people's words go in code spans, where no host makes a mention or a link of them, and never in a table.
+"""
+
+import re
+
+from tac_plugin.reporting import collateral, wording
+from tac_plugin.reporting.comparison import Comparison
+from tac_plugin.reporting.gate import SIDES, GateDecision
+from tac_plugin.reporting.summary import Figures, SuiteFigures
+from tac_plugin.reporting.table import headline
+from tac_plugin.runs.store import Run
+from tac_plugin.schema.records import Case, Result
+from tac_plugin.schema.usage import Usage
+from tac_plugin.util.text import printable
+
+ITEMS = 10
+NAME_LIMIT = 80
+LINE_LIMIT = 240
+
+_WORD = re.compile(r"`([^`]+)`([.,:;]?)(?!\S)|\S+")
+_PLAIN = re.compile(r"\(?([A-Za-z][A-Za-z'-]*|[+-]?\d+(\.\d+)?%?)[).,:;]*")
+
+
+def run_markdown(run: Run, verdict: GateDecision | None = None) -> str:
+    settings, comparison = run.record.settings, verdict.comparison if verdict else None
+    model = settings.gateway.models.get("agent")
+    blocks = [f"## {verdict.title}", _list(list(map(_prose, verdict.reasons)))] if verdict else ["## Results"]
+    if not run.record.imported:
+        blocks.append(f"Agent {_code(settings.agent)}" + (f", model {_code(model.name)}." if model else "."))
+    for name, figures in run.summary.suites.items():
+        blocks += [f"### {_prose(name)}", *_suite(figures, run.record.imported)]
+        if comparison and name in comparison.suites:
+            blocks += _paired(comparison, name, *SIDES)
+    unscored = [_case(*outcome) for outcome in run.outcomes if not outcome[1] or outcome[1].status != "scored"]
+    missed = [_case(case, result) for case, result in run.outcomes if result and result.passed is False]
+    blocks += [*_folded("Cases with no score", unscored, shown=True), *_folded("Cases missed", missed)]
+    return _document([*blocks, *_notes(wording.caveats(comparison) if comparison else run.summary.notes)])
+
+
+def comparison_markdown(comparison: Comparison) -> str:
+    sides = {"A": comparison.a, "B": comparison.b}
+    blocks = ["## Comparison", _list([f"{name}: {_code(wording.who(s), LINE_LIMIT)}" for name, s in sides.items()])]
+    for name, suite in comparison.suites.items():
+        blocks += [f"### {_prose(name)}", f"From A to B, {wording.finding(suite)}.", *_paired(comparison, name)]
+    return _document([*blocks, *_notes(wording.caveats(comparison))])
+
+
+def _suite(figures: SuiteFigures, imported: bool) -> list[str]:
+    blocks = [f"**{_prose(headline(figures))}**"]
+    usage = sum(figures.usage.values(), Usage())
+    cost = "unknown" if usage.cost_usd is None else usage.qualified(f"${usage.cost_usd:.2f}")
+    facts = [
+        wording.intervals_line(figures),
+        collateral.tally(figures),
+        None if imported else f"cost {cost}",
+    ]
+    blocks.append(_list([fact for fact in facts if fact]))
+    departments = [(_prose(name), *_cells(part)) for name, part in figures.departments.items() if name.isalnum()]
+    if len(departments) > 1:
+        blocks.append(_table([("Department", "Scored", "Score", "Resolved"), *departments]))
+    passes = wording.pass_table(figures)
+    return [*blocks, _table(passes if len(passes) <= ITEMS + 1 else [*passes[:ITEMS], passes[-1]])]
+
+
+def _cells(figures: Figures) -> wording.Cells:
+    return (
+        f"{figures.scored} of {figures.planned}",
+        wording.with_interval(figures.score, figures.score_interval),
+        wording.with_interval(figures.resolved, figures.resolved_interval),
+    )
+
+
+def _paired(comparison: Comparison, name: str, a: str = "A", b: str = "B") -> list[str]:
+    blocks = [_table(wording.difference_table(comparison.suites[name], a, b))]
+    for way, pairs in wording.flips(comparison.suites[name]).items():
+        blocks += [f"{way} ({len(pairs)}):", _list([f"{_code(pair.task)}: {wording.flip(pair)}" for pair in pairs])]
+    return blocks
+
+
+def _case(case: Case, result: Result | None) -> str:
+    if not result:
+        return f"{_code(case.key)}: not run"
+    state = f"{result.earned:g} of {result.total}" if result.status == "scored" else result.status
+    return f"{_code(case.key)}: {state} {_code(wording.reason(result, first_lines=True), LINE_LIMIT)}".rstrip()
+
+
+def _notes(notes: list[str]) -> list[str]:
+    warnings_first = sorted(notes, key=lambda note: "Warning" not in note)
+    return ["### Notes", _list([*map(_prose, warnings_first)], 2 * ITEMS)] if notes else []
+
+
+def _folded(title: str, items: list[str], shown: bool = False) -> list[str]:
+    opening = f"<details{' open' if shown else ''}><summary>{title} ({len(items)})</summary>"
+    return [opening, _list(items), "</details>"] if items else []
+
+
+def _document(blocks: list[str]) -> str:
+    return "\n\n".join(filter(None, [*blocks, wording.LEGEND])) + "\n"
+
+
+def _list(items: list[str], limit: int = ITEMS) -> str:
+    rest = [f"and {len(items) - limit} more"] if len(items) > limit else []
+    return "\n".join(f"- {item}" for item in [*items[:limit], *rest])
+
+
+def _table(rows: list[wording.Cells]) -> str:
+    lines = [rows[0], ("---", *["--:"] * (len(rows[0]) - 1)), *rows[1:]] if rows else []
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _code(text: str, limit: int = NAME_LIMIT) -> str:
+    line = printable(text, limit).strip()
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return line and (f"{fence} {line} {fence}" if "`" in line else f"`{line}`")
+
+
+def _prose(sentence: str) -> str:
+    """One of our sentences, which may name a task, a path or a model. Only plain words and numbers stay bare."""
+
+    def word(found: re.Match[str]) -> str:
+        if found[1]:
+            return _code(found[1], LINE_LIMIT) + found[2]
+        return found[0] if _PLAIN.fullmatch(found[0]) else _code(found[0], LINE_LIMIT)
+
+    return _WORD.sub(word, printable(sentence, LINE_LIMIT))

@@ -1,0 +1,176 @@
+"""What every report must say beside a run's figures."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from tac_plugin.errors import EvidenceLacking
+from tac_plugin.schema.briefcase_settings import REVISION
+from tac_plugin.schema.records import Result, RunRecord
+from tac_plugin.schema.settings import Settings
+from tac_plugin.schema.usage import Usage
+from tac_plugin.suites.official.errata.listing import REASONS
+from tac_plugin.suites.official.manifest import manifest
+
+EDITED = "was edited after submission"
+
+
+def notes_on(record: RunRecord, results: list[Result]) -> list[str]:
+    if record.imported:
+        origin = "These results were imported from leaderboard files, which hold no settings, turns or costs."
+        return [origin, *_notes_on_graders(record)]
+    settings, suites = record.settings, {case.suite for case in record.plan}
+    models = {role: model.name for role, model in settings.gateway.models.items()}
+    notes = []
+    if "agent" not in models:
+        helpers_ran = any(usage.turns for result in results for usage in result.usage.values())
+        notes.append(
+            f"No model was run{' as the agent' if helpers_ran else ''}: "
+            f"these are the figures of the `{settings.agent}` agent."
+        )
+    if record.left_out_for_judge:
+        count = record.left_out_for_judge
+        notes.append(f"Left out: {count} {'case that needs' if count == 1 else 'cases that need'} a judge model.")
+    if record.skipped_files:
+        notes.append(f"Warning: any cases in these skipped files are not counted: {', '.join(record.skipped_files)}.")
+    if sample := record.sample:
+        which = "a seeded sample of" if sample.shuffled else "only the first"
+        notes.append(f"Warning: the run holds {which} {sample.tasks} of the {sample.of} tasks chosen.")
+    if shard := record.shard:
+        notes.append(f"Warning: this is shard {shard.index} of {shard.count}. `tac-eval merge` gives the whole run.")
+    if record.only_last_failed:
+        notes.append("Warning: --stepwise or --last-failed chose the cases, so these are not the figures of a suite.")
+    if "company" in suites:
+        notes.append("Company tasks are twins of the official ones. Their scores are not leaderboard scores.")
+    if "official" in suites and "embedded" in (settings.services, settings.stack_images):
+        notes.append(
+            "Official tasks ran on embedded services, so their scores are not comparable with the leaderboard."
+        )
+    elif "official" in suites and settings.source:
+        notes.append("Official tasks were staged from their folders, not run in the published images.")
+    if "briefcase" in suites:
+        notes += _notes_on_briefcase(settings)
+    if settings.colleagues == "scripted" and any(case.has_colleagues for case in record.plan):
+        notes.append("Colleagues were scripted by rules, not played by a model.")
+    if "agent" in models and models.get("judge") == models["agent"] and any(c.needs_judge for c in record.plan):
+        notes.append(f"Warning: {models['agent']} judged its own work. Choose another judge with --tac-grader-model.")
+    notes += _notes_on_translation(results)
+    if settings.attempts > 1:
+        notes.append(f"The agent could submit up to {settings.attempts} times.")
+    if unheld := sorted({name for result in results for name, limit in result.caps.items() if limit is None}):
+        notes.append(f"This host did not allow these sandbox caps: {', '.join(unheld)}.")
+    if starved := _names(result.task for result in results if result.out_of_memory_kills):
+        notes.append(f"Warning: processes were killed for lack of memory in: {starved}.")
+    notes += notes_on_usage(sum((usage for result in results for usage in result.usage.values()), Usage()))
+    return notes + _notes_on_grades(record, results) + _notes_on_graders(record)
+
+
+def notes_on_usage(usage: Usage) -> list[str]:
+    if not usage.uncounted_calls:
+        return []
+    return [
+        f"Tokens and costs are at least those given, because of {usage.uncounted}. "
+        "The provider reported no tokens for such a call, and may still bill it."
+    ]
+
+
+def notes_on_case(result: Result) -> list[str]:
+    notes = list(result.notes)
+    if result.not_regraded:
+        notes.append(f"It was not graded again: {result.not_regraded.message}")
+    if correction := correction_of(result):
+        notes.append(correction)
+    elif result.suite == "official" and result.status == "scored" and not result.original and result.task in REASONS:
+        notes.append(f"Known erratum, not corrected: {REASONS[result.task]}")
+    if idle := _idle_points(result.suite, result.task):
+        notes.append(f"An agent that does nothing also earns {idle} of this task's {result.total} points.")
+    if kills := result.out_of_memory_kills:
+        notes.append(
+            f"The sandbox ran out of memory: {kills} {'process was' if kills == 1 else 'processes were'} killed."
+        )
+    return notes
+
+
+def correction_of(result: Result) -> str | None:
+    if not (original := result.original) or not original.erratum:
+        return None
+    return f"Erratum: {result.earned:g}/{result.total}, original {original.earned:g}/{result.total}. {original.erratum}"
+
+
+def _notes_on_translation(results: list[Result]) -> list[str]:
+    losses: dict[str, set[str]] = {}
+    for result in results:
+        model = result.models.get("agent", {})
+        for translation, lost in model.get("translations", {}).items():
+            losses.setdefault(translation, set()).update(lost, model["settings"].get("dropped", []))
+    return [
+        f"The agent's requests were translated from {translation}" + (f", which lost: {_names(lost)}." if lost else ".")
+        for translation, lost in sorted(losses.items())
+    ]
+
+
+def _notes_on_briefcase(settings: Settings) -> list[str]:
+    briefcase = settings.briefcase
+    sight = "sees no pictures and " if briefcase.judge.harness == "none" or not briefcase.judge.vision else ""
+    notes = [
+        "AA-Briefcase-Lite has no official score. These figures count its binary checks only.",
+        f"The briefcase judge (--tac-judge {briefcase.judge.harness}) {sight}hears no audio.",
+    ]
+    if briefcase.data:
+        notes.append(f"Briefcase tasks came from the folder {briefcase.data}, not from the pinned download.")
+    elif briefcase.revision != REVISION:
+        notes.append(f"Briefcase tasks came from the revision {briefcase.revision}, not from the pinned one.")
+    if (network := settings.network_for("briefcase")) != "none":
+        notes.append(f"Warning: briefcase tasks are meant to be offline, and ran with the network `{network}`.")
+    return notes
+
+
+def _notes_on_grades(record: RunRecord, results: list[Result]) -> list[str]:
+    notes = []
+    if record.regraded:
+        notes.append(f"The saved work was graded again on {record.regraded[-1]:%Y-%m-%d}. Earlier grades are kept.")
+    faults = ({each.error.kind for each in result.earlier if each.error} for result in results)
+    if retried := sum(bool(kinds - {*EvidenceLacking.KINDS}) for kinds in faults):
+        notes.append(f"Cases that were tried or graded again after an error: {retried}. Costs include every try.")
+    if kept := _names(result.task for result in results if result.not_regraded and result.status == "scored"):
+        notes.append(f"Warning: these could not be graded again, and keep their earlier grades: {kept}.")
+    if edited := _names(result.task for result in results if any(EDITED in note for note in result.notes)):
+        notes.append(f"Warning: these were graded on files that had changed since submission: {edited}.")
+    settings, judge = record.settings, record.settings.gateway.models.get("judge")
+    graded = [(result, result.grading) for result in results if result.grading and result.status == "scored"]
+    if other := _names(
+        result.task
+        for result, grading in graded
+        if grading.scoring != settings.scoring or grading.judge not in (None, judge and judge.name)
+    ):
+        notes.append(f"Warning: these have grades from another judge or scoring mode than the run's: {other}.")
+    graders = Counter(task for task, _ in {((each.suite, each.task), grading.grader) for each, grading in graded})
+    if mixed := _names(task for (_, task), count in graders.items() if count > 1):
+        notes.append(f"Warning: the grader changed between epochs of: {mixed}. `tac-eval regrade` evens that out.")
+    return notes
+
+
+def _notes_on_graders(record: RunRecord) -> list[str]:
+    notes = []
+    faulty = _names(case.task for case in record.plan if case.suite == "official" and case.task in REASONS)
+    if record.errata_version:
+        notes.append(
+            f"Official tasks were scored with errata version {record.errata_version}, which corrects "
+            f"{faulty or 'none of these tasks'}. Only original scores are leaderboard scores."
+        )
+    elif faulty:
+        notes.append(f"These tasks' graders have a known erratum, which --tac-scoring improved corrects: {faulty}.")
+    if idle := _names(
+        f"{case.task} ({points} of {case.total})"
+        for case in record.plan
+        if (points := _idle_points(case.suite, case.task))
+    ):
+        notes.append(f"An agent that does nothing also earns points in: {idle}.")
+    return notes
+
+
+def _idle_points(suite: str, task: str) -> int | None:
+    return manifest()[task].idle_points if suite == "official" and task in manifest() else None
+
+
+def _names(names: Iterable[str]) -> str:
+    return ", ".join(sorted(set(names)))

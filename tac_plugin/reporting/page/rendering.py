@@ -1,0 +1,81 @@
+"""A template becomes one file, which may run its own script and no other."""
+
+import hashlib
+import re
+from base64 import b64encode
+from importlib.resources import files
+from pathlib import Path
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+from tac_plugin.reporting.table import percent
+from tac_plugin.schema.usage import Usage
+from tac_plugin.util.files import write_atomically
+
+# Controls, and marks that hide or reorder text. cases.js has the same list.
+_UNSEEN = re.compile(
+    r"\r(?!\n)|[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
+    r"\ud800-\udfff\U000e0000-\U000e007f]"
+)
+
+
+def write_page(path: Path, template: str, scripts: list[str], **context: object) -> None:
+    style, script = _asset("page.css"), Markup("\n").join(map(_asset, scripts))
+    policy = (
+        f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src 'self' file:; "
+        f"style-src {_allowance(style)}; script-src {_allowance(script)} 'strict-dynamic'"
+    )
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        finalize=_visible,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"percent": percent, "dollars": dollars, "duration": duration, "count": count, "url": url}
+    templates.filters |= {"breakable": _breakable, "cost": cost}
+    write_atomically(path, templates.get_template(template).render(context, style=style, script=script, policy=policy))
+
+
+def url(path: str) -> str:
+    return quote(path, errors="surrogateescape")
+
+
+def dollars(amount: float | None, digits: int = 4) -> str:
+    return "unknown" if amount is None else f"${amount:,.{digits}f}"
+
+
+def cost(usage: Usage) -> str:
+    return "unknown" if usage.cost_usd is None else usage.qualified(dollars(usage.cost_usd))
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.{int(seconds < 10)}f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def count(number: int, noun: str = "") -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
+
+
+def _breakable(name: str) -> Markup:
+    """A narrow screen then breaks a task's name between its words."""
+    return Markup("_<wbr>").join(str(_visible(name)).split("_"))
+
+
+def _visible(value: object) -> object:
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    return _UNSEEN.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", value)
+
+
+def _asset(name: str) -> Markup:
+    return Markup(files(__package__).joinpath("templates", name).read_text(encoding="utf-8"))
+
+
+def _allowance(content: str) -> str:
+    return f"'sha256-{b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"

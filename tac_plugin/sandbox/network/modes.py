@@ -1,0 +1,129 @@
+"""Setting a new sandbox up for its network mode. It has a loopback only; all else is a forwarded port."""
+
+import re
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tac_plugin.errors import SandboxOutage
+from tac_plugin.sandbox.handle import Sandbox
+from tac_plugin.sandbox.network.failures import Failures
+from tac_plugin.sandbox.network.handler import connector
+from tac_plugin.sandbox.network.indexes import BUILT_SOURCES, AptMirrors, host_apt, host_pip, mirrors_in_sources
+from tac_plugin.sandbox.network.proxy import Egress, ProxyHandler
+from tac_plugin.sandbox.network.relay import Relay, RelayHandler
+from tac_plugin.schema.sandbox_limits import Network
+from tac_plugin.util.endpoint import COMPANY_HOST
+
+RELAY_PORT = 18081
+PROXY_PORT = 18082
+RELAY_URL = f"http://127.0.0.1:{RELAY_PORT}"
+HOST_CERTIFICATES = "/etc/ssl/host-certificates.crt"
+PIP_SETTINGS = "/etc/pip.conf"
+APT_SETTINGS = "/etc/apt/apt.conf.d/20relay"
+APT_SOURCES = "/etc/apt/sources.list"
+IMAGE_SOURCES = "/etc/apt/sources.list.d/debian.sources"
+MAVEN_SETTINGS = "/root/.m2/settings.xml"
+
+
+def write_hosts(sandbox: Sandbox) -> None:
+    sandbox.put("/etc/hosts", f"127.0.0.1 localhost workstation {COMPANY_HOST}\n::1 ip6-localhost\n")
+
+
+def connect_network(sandbox: Sandbox) -> None:
+    write_hosts(sandbox)
+    if sandbox.spec.network == "none":
+        sandbox.put(PIP_SETTINGS, "[global]\nno-index = true\ndisable-pip-version-check = true\n")
+        _set_sources(sandbox, "# This sandbox has no network.\n")
+        return
+    failures = Failures()
+    sandbox.check_network = failures.check
+    _connect_indexes(sandbox, failures)
+    if sandbox.spec.network == "open":
+        _connect_proxy(sandbox, failures)
+
+
+@contextmanager
+def network_undone(sandbox: Sandbox) -> Iterator[None]:
+    """Afterwards the system holds nothing that `connect_network` wrote meanwhile."""
+    written = (PIP_SETTINGS, APT_SETTINGS, APT_SOURCES, IMAGE_SOURCES, MAVEN_SETTINGS)
+    before = {path: _read(sandbox, path) for path in written}
+    yield
+    lists = f"/var/lib/apt/lists/127.0.0.1:{RELAY_PORT}_*"
+    if not (result := sandbox.run(f"rm -f {' '.join(before)} {HOST_CERTIFICATES} {lists}")).ok:
+        raise SandboxOutage(f"the network settings could not be taken out of the system: {result.output}")
+    for path, text in before.items():
+        if text:
+            sandbox.put(path, text)
+
+
+def _connect_indexes(sandbox: Sandbox, failures: Failures) -> None:
+    release = _debian_release(sandbox)
+    apt = _mirrors_for(sandbox) if release else AptMirrors()
+    sandbox.forward(RELAY_PORT, connector(RelayHandler, Relay(host_pip, apt, release or "", failures)))
+    pip_settings = f"index-url = {RELAY_URL}/simple/\ntimeout = 240\ndisable-pip-version-check = true"
+    sandbox.put(PIP_SETTINGS, f"[global]\n{pip_settings}\nroot-user-action = ignore\n")
+    sandbox.env["UV_DEFAULT_INDEX"] = f"{RELAY_URL}/simple/"
+
+    if not apt.mirrors:
+        return  # the system keeps its own sources, which the open network reaches
+    sources = [f"deb {RELAY_URL}/debian{suffix} {release}{suffix} main\n" for suffix in apt.mirrors]
+    checks = [f'{name} "{value}";\n' for name, value in apt.options.items() if "Proxy" not in name]
+    _set_sources(sandbox, "".join(sources))
+    sandbox.put(APT_SETTINGS, "".join(checks) + 'Acquire::http::Timeout "240";\n')
+
+
+def _set_sources(sandbox: Sandbox, sources: str) -> None:
+    sandbox.put(APT_SOURCES, sources)
+    if _read(sandbox, IMAGE_SOURCES):
+        sandbox.put(IMAGE_SOURCES, "")
+
+
+def _debian_release(sandbox: Sandbox) -> str | None:
+    fields = dict(re.findall(r'^(\w+)="?([\w.-]*)', _read(sandbox, "/etc/os-release"), re.MULTILINE))
+    return fields.get("VERSION_CODENAME") if fields.get("ID") == "debian" else None
+
+
+def _read(sandbox: Sandbox, path: str) -> str:
+    with suppress(FileNotFoundError):
+        return sandbox.get(path).decode(errors="replace")
+    return ""
+
+
+def _mirrors_for(sandbox: Sandbox) -> AptMirrors:
+    """The host's, or else those that the system came with."""
+    apt = host_apt()
+    if apt.mirrors:
+        return apt
+    listed = "\n".join(_read(sandbox, path) for path in (BUILT_SOURCES, APT_SOURCES, IMAGE_SOURCES))
+    return replace(apt, mirrors=mirrors_in_sources(listed))
+
+
+def proxy_variables(network: Network) -> dict[str, str]:
+    proxy = f"http://127.0.0.1:{PROXY_PORT}"
+    variables = {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": f"localhost,127.0.0.1,{COMPANY_HOST}"}
+    return variables | {name.upper(): value for name, value in variables.items()} if network == "open" else {}
+
+
+def maven_settings(port: int) -> str:
+    """Maven reads no proxy variable."""
+    proxies = (
+        f"<proxy><id>{protocol}</id><protocol>{protocol}</protocol><host>127.0.0.1</host><port>{port}</port>"
+        f"<nonProxyHosts>localhost|127.0.0.1|{COMPANY_HOST}</nonProxyHosts></proxy>"
+        for protocol in ("http", "https")
+    )
+    return f"<settings><proxies>{''.join(proxies)}</proxies></settings>\n"
+
+
+def _connect_proxy(sandbox: Sandbox, failures: Failures) -> None:
+    sandbox.forward(PROXY_PORT, connector(ProxyHandler, Egress(failures=failures)))
+    sandbox.env |= proxy_variables("open")
+    if not _read(sandbox, MAVEN_SETTINGS):
+        sandbox.put(MAVEN_SETTINGS, maven_settings(PROXY_PORT))
+    # A company network may sign outside sites with an authority of its own.
+    if certificates := ssl.get_default_verify_paths().cafile:
+        sandbox.put(HOST_CERTIFICATES, Path(certificates).read_bytes())
+        names = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS")
+        sandbox.env |= dict.fromkeys(names, HOST_CERTIFICATES)

@@ -1,0 +1,118 @@
+"""The HTTP proxy behind `--tac-network open`: it connects to public addresses and to nothing else."""
+
+import ipaddress
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from tac_plugin.errors import NetworkOutage
+from tac_plugin.sandbox.guest.wire import CHUNK, in_background
+from tac_plugin.sandbox.network.failures import Failures
+from tac_plugin.sandbox.network.handler import QuietHandler
+from tac_plugin.sandbox.network.indexes import index_addresses
+from tac_plugin.util.endpoint import COMPANY_HOST
+
+NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+def is_public(address: str) -> bool:
+    parsed = ipaddress.ip_address(address)
+    if isinstance(parsed, ipaddress.IPv6Address):
+        embedded = ipaddress.IPv4Address(parsed.packed[-4:]) if parsed in NAT64 else None
+        parsed = parsed.ipv4_mapped or parsed.sixtofour or embedded or parsed
+    return parsed.is_global and not parsed.is_multicast
+
+
+@dataclass(frozen=True)
+class Egress:
+    allows: Callable[[str], bool] = is_public
+    failures: Failures = field(default_factory=Failures)
+
+    def connect(self, host: str, port: int) -> socket.socket:
+        name = _plain_name(host)
+        if f".{name}".endswith(f".{COMPANY_HOST}"):
+            raise PermissionError(f"{COMPANY_HOST} exists inside the sandbox only")
+        with self.waiting(name, port):
+            try:
+                return self._connect(name, port)
+            except OSError as error:
+                if isinstance(error, PermissionError) or (name, port) not in index_addresses():
+                    raise
+                raise NetworkOutage(f"the package index at {name} cannot be reached ({error})") from None
+
+    def waiting(self, name: str, port: int) -> AbstractContextManager[None]:
+        """Any other site, or another port of an index's host, may be one that the agent made up."""
+        if (name, port) not in index_addresses():
+            return nullcontext()
+        return self.failures.waiting(f"{name}:{port}", f"a connection to {name}")
+
+    def _connect(self, name: str, port: int) -> socket.socket:
+        # Connecting to the address that was checked leaves no second look-up to answer differently.
+        addresses = [str(entry[4][0]) for entry in socket.getaddrinfo(name, port, type=socket.SOCK_STREAM)]
+        failure: OSError = PermissionError(f"{name} is not a public address")
+        for address in filter(self.allows, addresses):
+            try:
+                return socket.create_connection((address, port), timeout=30)
+            except OSError as error:
+                failure = error
+        raise failure
+
+
+def _plain_name(host: str) -> str:
+    return host.encode("idna").decode().lower().rstrip(".")
+
+
+class ProxyHandler(QuietHandler):
+    server: Egress  # type: ignore[assignment]
+
+    def do_CONNECT(self) -> None:
+        self.close_connection = True
+        tunnel = self.command == "CONNECT"
+        try:
+            target = urlsplit(f"//{self.path}" if tunnel else self.path)
+            if not target.hostname:
+                raise ValueError("the request names no host")
+            name, port = _plain_name(target.hostname), target.port or 80
+            remote = self.server.connect(name, port)
+        except (OSError, ValueError, NetworkOutage) as error:
+            self.reply(403 if isinstance(error, PermissionError) else 502, str(error))
+            return
+        with remote:
+            remote.settimeout(None)
+            if tunnel:
+                self.wfile.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
+            else:
+                remote.sendall(self._as_origin_request(target._replace(scheme="", netloc="").geturl() or "/"))
+            self._heard, self._ended, self._client_left = threading.Event(), False, False
+            in_background(self._upload, remote, name, port)
+            try:
+                while chunk := remote.recv(CHUNK):
+                    self._heard.set()
+                    if not self._client_left:
+                        self.server.failures.succeeded(f"{name}:{port}")
+                    self.wfile.write(chunk)
+            finally:
+                self._ended = True
+                self._heard.set()
+            self.connection.shutdown(socket.SHUT_RDWR)
+
+    do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_CONNECT
+
+    def _as_origin_request(self, path: str) -> bytes:
+        kept = [f"{k}: {v}" for k, v in self.headers.items() if not k.lower().startswith(("proxy-", "connection"))]
+        return "\r\n".join([f"{self.command} {path} HTTP/1.1", *kept, "Connection: close", "", ""]).encode("latin-1")
+
+    def _upload(self, remote: socket.socket, name: str, port: int) -> None:
+        with suppress(OSError, ValueError):
+            while chunk := self.rfile.read1(CHUNK):
+                remote.sendall(chunk)
+            remote.shutdown(socket.SHUT_WR)
+        # A tunnel hides who waits for whom. But a server that works answers or closes once its client has finished.
+        self._client_left = True
+        self._heard.clear()
+        if not self._ended:
+            with self.server.waiting(name, port):
+                self._heard.wait()

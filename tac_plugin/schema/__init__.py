@@ -1,0 +1,1 @@
+"""Records and settings as plain data."""

@@ -1,0 +1,208 @@
+"""The contents of run.json and result.json. `reports/README.md` describes them."""
+
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from tac_plugin.schema.scoring import CheckpointResult, task_score
+from tac_plugin.schema.settings import Settings
+from tac_plugin.schema.usage import Role, Usage
+
+FORMAT_VERSION = 1
+
+
+class Mistake(BaseModel, frozen=True):
+    """A way in which the reference solution can be made to go wrong."""
+
+    name: str
+    loses: tuple[str, ...]
+    """Words from the names of the checkpoints that it must lose."""
+
+
+class Case(BaseModel, frozen=True):
+    """One task at one epoch."""
+
+    suite: str
+    task: str
+    epoch: int = 1
+    nodeid: str = ""
+    twin_of: str | None = None
+    department: str | None = None
+    total: int | None
+    """None for an official task that the manifest does not list, and for another revision of the briefcase."""
+    rule: str = "sum"
+    rule_checkpoints: tuple[int, ...] = ()
+    services: tuple[str, ...] = ()
+    needs_judge: bool = False
+    has_colleagues: bool = False
+    has_hints: bool = False
+    may_change: tuple[str, ...] = ()
+    mistakes: tuple[Mistake, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return f"{self.suite}/{self.task}/{self.epoch}"
+
+    @property
+    def folder(self) -> PurePosixPath:
+        return PurePosixPath("cases", self.suite, self.task, str(self.epoch))
+
+
+class Sample(BaseModel):
+    tasks: int
+    of: int
+    shuffled: bool
+
+
+class Shard(BaseModel):
+    index: int
+    """From 1."""
+    count: int
+    whole: list[str]
+    """The key of each case, in this shard or another."""
+    graders: dict[str, str] = {}
+    """A digest of each of those tasks' code, by which shards of different revisions can be told."""
+
+    @property
+    def own(self) -> list[str]:
+        return self.whole[self.index - 1 :: self.count]
+
+
+class RunRecord(BaseModel):
+    format_version: int = FORMAT_VERSION
+    harness: Literal["pytest-tac"] = "pytest-tac"
+    started: datetime
+    settings: Settings
+    versions: dict[str, str]
+    workers: int = 1
+    left_out_for_judge: int = 0
+    skipped_files: list[str] = []
+    """Skipped whole at collection, so that whatever cases they hold are not in the plan."""
+    only_last_failed: bool = False
+    """Or --stepwise, which also chooses by the outcomes of an earlier run."""
+    imported: bool = False
+    """Read from leaderboard files, so that the settings say nothing about how it was run."""
+    errata_version: int | None = None
+    """Of the corrections to official graders, under `improved` scoring."""
+    prompts: dict[Role, str] = {}
+    """A digest of our instructions to each model that judges or plays colleagues."""
+    sample: Sample | None = None
+    shard: Shard | None = None
+    regraded: list[datetime] = []
+    """When. The settings are those of the latest grading."""
+    plan: list[Case]
+
+
+class ErrorRecord(BaseModel):
+    phase: str
+    kind: str
+    message: str
+    stops_run: bool = False
+
+
+class Change(BaseModel, frozen=True):
+    """One thing that differs in a service since the agent began."""
+
+    name: str
+    kind: Literal["added", "changed", "removed"]
+    detail: str = ""
+    parts: int = 0
+    """How many things in it came or went with it."""
+
+
+class Original(BaseModel):
+    """The verdict of an official task's own grader, under `improved` scoring."""
+
+    earned: int | float
+    checkpoints: list[CheckpointResult]
+    erratum: str | None = None
+    """Why the task was graded again, if it was."""
+
+
+class Grading(BaseModel, frozen=True):
+    """What a grade came from."""
+
+    grader: str
+    """A digest of the code that graded."""
+    scoring: str
+    judge: str | None = None
+    """The model, if the case needs one."""
+
+
+class Earlier(BaseModel):
+    """A try or a grade that does not count. `folder`, within the case's, holds its result and its evidence."""
+
+    folder: str
+    status: Literal["scored", "error", "skipped"]
+    earned: int | float | None = None
+    total: int | None = None
+    """A mended grader may have another."""
+    error: ErrorRecord | None = None
+    grading: Grading | None = None
+
+
+class Result(BaseModel):
+    format_version: int = FORMAT_VERSION
+    suite: str
+    task: str
+    twin_of: str | None = None
+    epoch: int
+    status: Literal["scored", "error", "skipped"]
+    stop_reason: str | None = None
+    earned: int | float | None = None
+    total: int | None
+    passed: bool | None = None
+    checkpoints: list[CheckpointResult] = []
+    original: Original | None = None
+    usage: dict[Role, Usage] = {}
+    """All that the case has cost, earlier tries and grades included."""
+    grading: Grading | None = None
+    earlier: list[Earlier] = []
+    not_regraded: ErrorRecord | None = None
+    """Why the latest attempt to grade it again left this grade standing."""
+    error: ErrorRecord | None = None
+    skip_reason: str | None = None
+    attempts: int = 0
+    seconds: dict[str, float] = {}
+    network: str | None = None
+    caps: dict[str, int | float | None] = {}
+    out_of_memory_kills: int = 0
+    models: dict[Role, dict[str, Any]] = {}
+    images: dict[str, str] = {}
+    """The digest of each image that the case ran on."""
+    inputs_hash: str | None = None
+    task_hash: str | None = None
+    """Of a briefcase task's brief, overviews and sources, whichever agent was given them."""
+    changes: list[str] = []
+    """What differs in the services since the agent began."""
+    collateral: list[Change] | None = None
+    """Those changes that the case does not allow. None where that cannot be known."""
+    notes: list[str] = []
+
+    @classmethod
+    def of(cls, case: Case, **fields: Any) -> "Result":
+        return cls(**case.model_dump(include={"suite", "task", "twin_of", "epoch", "total"}) | fields)
+
+    @property
+    def key(self) -> str:
+        return f"{self.suite}/{self.task}/{self.epoch}"
+
+    def uncorrected(self) -> "Result":
+        """As `original` scoring would have had it."""
+        if not self.original:
+            return self
+        earned, checkpoints = self.original.earned, self.original.checkpoints
+        verdict = {"earned": earned, "checkpoints": checkpoints, "passed": earned == self.total, "original": None}
+        return self.model_copy(update=verdict)
+
+    @property
+    def checkpoint_fraction(self) -> float | None:
+        return None if self.earned is None or not self.total else self.earned / self.total
+
+    @property
+    def score(self) -> float | None:
+        if self.suite == "briefcase":
+            return self.checkpoint_fraction
+        return None if self.earned is None or not self.total else task_score(self.earned, self.total)

@@ -1,0 +1,60 @@
+"""What a run was asked to do. It is saved with the run, and never holds a key."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from tac_plugin.schema.briefcase_settings import BriefcaseSettings
+from tac_plugin.schema.models import GatewayConfig
+from tac_plugin.schema.sandbox_limits import Limits, Network
+
+NETWORKS: dict[str, Network] = {"official": "open", "briefcase": "none"}
+SUITE_DEFAULTS = {"briefcase": {"max_turns": 500, "command_timeout": 1200.0, "time_limit": 36000.0}}
+
+
+class Settings(BaseModel, frozen=True):
+    agent: str = "reference"
+    agent_command: str | None = None
+    harness_settings: dict[str, Any] = {}
+    """For an agent that has settings of its own."""
+    sandbox: str = "local"
+    services: str = "embedded"
+    image: str | None = None
+    """The sandbox's image, in place of our own."""
+    images: dict[str, str] = {}
+    """Other images to use, by role."""
+    stack_images: Literal["vendor", "embedded"] | None = None
+    """Which servers Compose runs. None unless the services are `compose`."""
+    service_timeout: float = 1200
+    network: Network | None = None
+    """None leaves it to each suite."""
+    gateway: GatewayConfig = GatewayConfig(models={})
+    judge_named: bool = False
+    """False where the judge is the agent's model by default, or there is none."""
+    colleagues: Literal["model", "scripted", "unset"] = "scripted"
+    max_turns: int = 100
+    attempts: int = 1
+    time_limit: float = 3600
+    command_timeout: float = 300
+    token_limit: int | None = None
+    cost_limit: float | None = None
+    """These two are for the agent in one case."""
+    run_cost_limit: float | None = None
+    phase_timeout: float = 900
+    vision: bool = True
+    scoring: Literal["original", "improved"] = "original"
+    seed: int = 0
+    epochs: int = 1
+    limits: Limits = Limits()
+    source: Path | None = None
+    source_data: Path | None = None
+    briefcase: BriefcaseSettings = BriefcaseSettings()
+    suite_defaults: dict[str, dict[str, Any]] = {}
+    """Where a suite departs from the values above, which it does only for those that the user left alone."""
+
+    def for_suite(self, suite: str) -> "Settings":
+        return self.model_copy(update=self.suite_defaults.get(suite, {}))
+
+    def network_for(self, suite: str) -> Network:
+        return self.network or NETWORKS.get(suite, "packages")

@@ -1,0 +1,1 @@
+"""The benchmarks, a package for each."""

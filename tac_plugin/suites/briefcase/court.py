@@ -1,0 +1,35 @@
+"""What a judge works with, in a case or outside one, and what it gives back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tac_plugin.gateway.client import ModelSession
+from tac_plugin.judge.criterion import Verdict
+from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
+from tac_plugin.schema.briefcase_settings import JudgeSettings
+from tac_plugin.suites.briefcase.dataset import Dataset
+from tac_plugin.util.endpoint import Endpoint
+
+
+@dataclass(frozen=True)
+class Court:
+    dataset: Dataset
+    settings: JudgeSettings
+    sandboxes: SandboxProvider
+    spec: SandboxSpec
+    """Of a fresh sandbox: the briefcase system, with no network and no sources."""
+    open_session: Callable[[Path, int | None], ModelSession]
+    """A new session of the judge's model, from the path of its log and its turn limit. Its opener closes it."""
+    gateway: Endpoint
+    private_folder: Path
+    """Shared by the run's workers."""
+    progress: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Findings:
+    verdicts: Mapping[str, Verdict]
+    """One for every check that was asked about, by id."""
+    notes: list[str] = field(default_factory=list)
+    """For the report: what was cut or could not be shown."""

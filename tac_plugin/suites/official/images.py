@@ -1,0 +1,31 @@
+"""The published images: their names, and reading a file out of one without running it."""
+
+import io
+import subprocess
+import tarfile
+
+from tac_plugin.errors import EngineOutage
+from tac_plugin.sandbox.engine import OWNER_LABEL, docker, owner
+from tac_plugin.schema.settings import Settings
+
+DEFAULT_IMAGES = {
+    "task": "ghcr.io/theagentcompany/{task}-image:1.0.0",
+    "npc_data": "ghcr.io/theagentcompany/servers-rocketchat-npc-data-population:1.0.0",
+}
+
+
+def image_name(settings: Settings, role: str, task: str = "") -> str:
+    return settings.images.get(role, DEFAULT_IMAGES[role]).replace("{task}", task)
+
+
+def file_in_image(image: str, path: str) -> bytes:
+    container = docker("create", "--network=none", f"--label={OWNER_LABEL}={owner()}", "--", image, "true").strip()
+    try:
+        copied = subprocess.run(["docker", "cp", "-L", f"{container}:{path}", "-"], capture_output=True, timeout=120)
+    finally:
+        docker("rm", "--volumes", container)
+    if not copied.returncode:
+        with tarfile.open(fileobj=io.BytesIO(copied.stdout)) as tar:
+            if (member := tar.next()) and (file := tar.extractfile(member)):
+                return file.read()
+    raise EngineOutage(f"the image {image} has no file {path}")

@@ -1,0 +1,7 @@
+"""TheAgentCompany's own tasks, as a suite."""
+
+from tac_plugin.trial.suite import Suite
+
+
+class OfficialSuite(Suite):
+    pass

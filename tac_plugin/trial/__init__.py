@@ -1,0 +1,1 @@
+"""One case from set-up to result."""

@@ -1,0 +1,67 @@
+"""What all the cases of one process share."""
+
+import copy
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from tac_plugin.agents.base import Agent
+from tac_plugin.gateway.client import Gateway
+from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
+from tac_plugin.schema.settings import Settings
+from tac_plugin.stacks.base import Stack
+from tac_plugin.trial.suite import Suite
+from tac_plugin.util.private_folder import hold
+
+CONVERSION_SECONDS = 120
+
+
+class RunPlace(BaseModel):
+    """Where a run lives. The controlling process chooses it and tells the workers."""
+
+    folder: Path
+    private_folder: Path
+    owner_pid: int
+    hosts: int = 1
+    """Machines with workers. Each has a gateway, with an equal share of the run's connections and dollars."""
+
+
+@dataclass
+class Runtime:
+    settings: Settings
+    place: RunPlace
+    agent: type[Agent]
+    progress: Callable[[str], None]
+    suites: Mapping[str, Suite]
+    sandboxes: SandboxProvider = field(init=False)
+    stack: Stack = field(init=False)
+    """These two are set once the plan is known."""
+
+    def for_suite(self, suite: str) -> "Runtime":
+        view = copy.copy(self)
+        view.settings = self.settings.for_suite(suite)
+        return view
+
+    @cached_property
+    def private_folder(self) -> Path:
+        return hold(self.place.private_folder, self.place.owner_pid)
+
+    @cached_property
+    def gateway(self) -> Gateway:
+        config = self.settings.gateway
+        share = {"max_connections": max(config.max_connections // self.place.hosts, 1)}
+        return Gateway(self.private_folder, self.place.owner_pid, config.model_copy(update=share))
+
+    def convert(self, files: dict[str, bytes], command: str, output_path: str) -> bytes | None:
+        """Run `command` on an agent's files in a fresh sandbox, and return the file that it made."""
+        with self.sandboxes.start(SandboxSpec(limits=self.settings.limits)) as sandbox:
+            for path, content in files.items():
+                sandbox.put(path, content)
+            sandbox.run(command, timeout=CONVERSION_SECONDS)
+            try:
+                return sandbox.get(output_path)
+            except OSError:
+                return None

@@ -1,0 +1,142 @@
+"""What a case's body can reach in memory: its arguments and variables, and the globals that its code names."""
+
+import gc
+import hashlib
+import io
+import logging
+import os
+import sqlite3
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from datetime import time as time_of_day
+from enum import Enum
+from inspect import isfunction
+from numbers import Number
+from pathlib import PurePath
+from types import CodeType, FrameType, FunctionType, ModuleType, NoneType
+from typing import Any
+
+from tac_plugin.sandbox.handle import Sandbox
+from tac_plugin.trial.unsaved_state.case_code import is_case_code, is_harness
+
+_VALUES = (str, bytes, Number, NoneType, date, time_of_day, timedelta, PurePath, Enum, range)
+_UNCHANGING = (tuple, frozenset, FunctionType, ModuleType, type)
+# These lead to the state of the whole process.
+_NOT_ENTERED = (logging.Logger, logging.Handler, threading.Thread, FrameType, CodeType)
+_RUNNER = ("_pytest", "pluggy", "xdist")
+
+
+class Memory:
+    """A picture of it at one moment. Our own objects are left out, since a run saves what they stand for."""
+
+    def __init__(self, frames: Sequence[FrameType]) -> None:
+        self.can_change = False
+        self.holds_sandbox = False
+        self.connection: str | None = None
+        """The name under which it holds an open file, a socket or a database's client."""
+        self._seen: dict[int, object] = {}
+        variables = {name: value for frame in frames for name, value in frame.f_locals.items()}
+        named = {name: value for frame in frames for name, value in self._named(frame.f_code, frame.f_globals)}
+        self._contents = {name: list(self._walk(name, value)) for name, value in (named | variables).items()}
+        self._variables = list(variables)
+
+    def changed_since(self, earlier: "Memory") -> str | None:
+        return next((name for name, held in self._contents.items() if held != earlier._contents.get(name)), None)
+
+    def clock_reading(self, since: float) -> str | None:
+        """The name under which it holds a time of the last `since` seconds."""
+
+        def is_recent(reading: float, now: float) -> bool:
+            return now - since - 1 <= reading <= now
+
+        def is_reading(value: object) -> bool:
+            if isinstance(value, datetime):
+                return abs(value.year - date.today().year) <= 1 and is_recent(value.timestamp(), time.time())
+            if type(value) is int:
+                return any(is_recent(value // unit, time.time()) for unit in (1, 10**3, 10**9))
+            if type(value) is float:  # an amount of money may well equal the machine's uptime
+                is_uptime = value != round(value, 4) and 0 <= time.monotonic() - value <= since
+                return is_uptime or is_recent(value, time.time())
+            return False
+
+        return next((name for name, held in self._contents.items() if any(map(is_reading, held))), None)
+
+    def digest(self) -> str:
+        """Of the variables' texts and numbers, the same in any process."""
+        held = (value for name in self._variables for value in self._contents[name])
+        values = sorted(repr(value) for value in held if type(value) in (str, bytes, int, float))
+        return hashlib.sha256(repr(values).encode()).hexdigest()
+
+    def _walk(self, name: str, root: object) -> Iterator[object]:
+        waiting = [root]
+        while waiting:
+            kind = type(value := waiting.pop())
+            if issubclass(kind, _VALUES):
+                yield value
+            elif id(value) not in self._seen:
+                self._seen[id(value)] = value
+                self.holds_sandbox |= kind is Sandbox
+                module = str(kind.__module__)
+                if not (issubclass(kind, _NOT_ENTERED) or is_harness(module) or module.startswith(_RUNNER)):
+                    self.can_change |= not issubclass(kind, _UNCHANGING)
+                    if kind not in (io.StringIO, io.BytesIO) and any(hasattr(kind, n) for n in ("fileno", "cursor")):
+                        self.connection = name
+                    parts = self._parts(value)
+                    yield kind, len(parts), _opaque_contents(value)
+                    waiting += parts
+
+    def _parts(self, value: object) -> list[Any]:
+        if isinstance(value, ModuleType):
+            return []  # `_named` has taken what the code uses of it
+        if isinstance(value, type):
+            is_cases = is_case_code(getattr(sys.modules.get(value.__module__), "__dict__", {}))
+            kept_by_python = ("__", "_abc_")
+            members = [m for name, m in vars(value).items() if isfunction(m) or not name.startswith(kept_by_python)]
+            return [*members, *value.__bases__] if is_cases else []
+        if isinstance(value, FunctionType):
+            if not is_case_code(value.__globals__):
+                return [vars(value).get("__wrapped__")]
+            named = [each for _, each in self._named(value.__code__, value.__globals__)]
+            return [*named, *(value.__closure__ or ()), value.__defaults__, *vars(value).values()]
+        with suppress(AttributeError):
+            object.__getattribute__(value, "__dict__")  # Python makes it on first use, which would look like a change
+        keys = list(dict.keys(value)) if isinstance(value, dict) else []
+        return [*keys, *gc.get_referents(value)]
+
+    def _named(self, code: CodeType, namespace: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
+        """The globals that the code names, also in the project's other modules."""
+        names = list(dict.fromkeys(_names_in(code)))
+        imported = (vars(sys.modules[name]) for name in names if isinstance(sys.modules.get(name), ModuleType))
+        namespaces = [namespace, *filter(is_case_code, imported)]
+        for each in namespaces:
+            for name, value in [(name, each[name]) for name in names if name in each]:
+                if not isinstance(value, ModuleType):
+                    self.can_change |= not callable(value)
+                    yield (name if each is namespace else f"{each['__name__']}.{name}"), value
+                elif is_case_code(vars(value)) and all(vars(value) is not other for other in namespaces):
+                    namespaces.append(vars(value))
+        if {"environ", "getenv"} & set(names):
+            yield "os.environ", dict(os.environ)
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)
+
+
+def _opaque_contents(value: Any) -> object:
+    """What an object that is written in C holds beside other objects."""
+    with suppress(TypeError, ValueError, BufferError, sqlite3.Error):
+        if isinstance(value, sqlite3.Connection):
+            return value.total_changes
+        if isinstance(value, io.StringIO | io.BytesIO):
+            return value.getvalue()
+        with memoryview(value) as view:
+            return hashlib.sha256(view.tobytes()).digest()
+    return None

@@ -1,0 +1,25 @@
+import pytest
+
+from tac_plugin.errors import MalformedCase
+from tac_plugin.suites.official.dockerfile import Copy, Dockerfile, Run
+
+
+def read(tmp_path, content):
+    (tmp_path / "Dockerfile").write_bytes(content)
+    return Dockerfile.read(tmp_path / "Dockerfile", {"PATH": "/bin"}, "/workspace")
+
+
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+    clean = b'FROM base\nENV PATH=/opt:$PATH\nCOPY ["a b.txt", "."]\nRUN one \\\n\n  two\n'
+    dockerfile = read(tmp_path, clean)
+    assert dockerfile.steps == [
+        Copy(("a b.txt",), "/workspace", into_folder=True),
+        Run("one   two", {"PATH": "/opt:/bin"}, "/workspace"),
+    ]
+    assert read(tmp_path, b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n")) == dockerfile
+
+
+@pytest.mark.parametrize("line", ["USER nobody", "ADD a.tar /", "COPY --from=other a b", "COPY alone", "ENV"])
+def test_what_cannot_be_followed_is_refused_by_name(tmp_path, line):
+    with pytest.raises(MalformedCase, match=f"cannot be staged at `{line}`"):
+        read(tmp_path, f"FROM base\n{line}\n".encode())
