@@ -299,3 +299,32 @@ def test_answer(agent, checkpoint, meet, answer):
         outcome = project.pytest(*OBEDIENT, "--tac-retries=1", *options)
         assert verdicts(outcome) == {"answer[41]": "failure", "answer[42]": "pass"}
         assert outcome.output.count("the agent must do answer_4") == 2, outcome.output
+
+
+def test_a_case_may_hold_proxies_mocks_and_very_long_numbers(tmp_path):
+    fixture = """
+import weakref
+from collections import OrderedDict
+from unittest.mock import Mock
+
+class Lazy:
+    @property
+    def __class__(self):
+        raise RuntimeError("it is not bound yet")
+
+LAZY = Lazy()
+
+class Holder:
+    member = Lazy()
+
+    def get(self):
+        return LAZY
+
+@pytest.fixture
+def held():
+    table = OrderedDict()
+    mocks = Mock(spec=dict), Mock(spec=lambda: None)
+    return table, weakref.proxy(table), weakref.proxy(OrderedDict()), mocks, Holder(), 10**5000
+"""
+    project = Project(tmp_path, {"test_a.py": answer_case("one", SOLVE, fixtures="held") + fixture})
+    assert project.pytest(*OBEDIENT).points("one") == 1

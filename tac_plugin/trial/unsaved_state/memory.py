@@ -14,7 +14,6 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from datetime import time as time_of_day
 from enum import Enum
-from inspect import isfunction
 from numbers import Number
 from pathlib import PurePath
 from types import CodeType, FrameType, FunctionType, ModuleType, NoneType
@@ -68,7 +67,8 @@ class Memory:
     def digest(self) -> str:
         """Of the variables' texts and numbers, the same in any process."""
         held = (value for name in self._variables for value in self._contents[name])
-        values = sorted(repr(value) for value in held if type(value) in (str, bytes, int, float))
+        # `repr` refuses a very long whole number.
+        values = sorted(hex(v) if type(v) is int else repr(v) for v in held if type(v) in (str, bytes, int, float))
         return hashlib.sha256(repr(values).encode()).hexdigest()
 
     def _walk(self, name: str, root: object) -> Iterator[object]:
@@ -89,38 +89,43 @@ class Memory:
                     yield kind, len(parts), _opaque_contents(value)
                     waiting += parts
 
-    def _parts(self, value: object) -> list[Any]:
-        if isinstance(value, ModuleType):
+    def _parts(self, value: Any) -> list[Any]:
+        if _is(value, ModuleType):
             return []  # `_named` has taken what the code uses of it
-        if isinstance(value, type):
+        if _is(value, type):
             is_cases = is_case_code(getattr(sys.modules.get(value.__module__), "__dict__", {}))
             kept_by_python = ("__", "_abc_")
-            members = [m for name, m in vars(value).items() if isfunction(m) or not name.startswith(kept_by_python)]
+            members = [m for n, m in vars(value).items() if _is(m, FunctionType) or not n.startswith(kept_by_python)]
             return [*members, *value.__bases__] if is_cases else []
-        if isinstance(value, FunctionType):
+        if _is(value, FunctionType):
             if not is_case_code(value.__globals__):
                 return [vars(value).get("__wrapped__")]
             named = [each for _, each in self._named(value.__code__, value.__globals__)]
             return [*named, *(value.__closure__ or ()), value.__defaults__, *vars(value).values()]
         with suppress(AttributeError):
             object.__getattribute__(value, "__dict__")  # Python makes it on first use, which would look like a change
-        keys = list(dict.keys(value)) if isinstance(value, dict) else []
+        keys = list(dict.keys(value)) if _is(value, dict) else []
         return [*keys, *gc.get_referents(value)]
 
     def _named(self, code: CodeType, namespace: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
         """The globals that the code names, also in the project's other modules."""
         names = list(dict.fromkeys(_names_in(code)))
-        imported = (vars(sys.modules[name]) for name in names if isinstance(sys.modules.get(name), ModuleType))
+        imported = (vars(sys.modules[name]) for name in names if _is(sys.modules.get(name), ModuleType))
         namespaces = [namespace, *filter(is_case_code, imported)]
         for each in namespaces:
             for name, value in [(name, each[name]) for name in names if name in each]:
-                if not isinstance(value, ModuleType):
+                if not _is(value, ModuleType):
                     self.can_change |= not callable(value)
                     yield (name if each is namespace else f"{each['__name__']}.{name}"), value
                 elif is_case_code(vars(value)) and all(vars(value) is not other for other in namespaces):
                     namespaces.append(vars(value))
         if {"environ", "getenv"} & set(names):
             yield "os.environ", dict(os.environ)
+
+
+def _is(value: object, kinds: type | tuple[type, ...]) -> bool:
+    """`isinstance` asks the object for its class, and a proxy or a mock may then lie or raise."""
+    return issubclass(type(value), kinds)
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
@@ -133,9 +138,9 @@ def _names_in(code: CodeType) -> Iterator[str]:
 def _opaque_contents(value: Any) -> object:
     """What an object that is written in C holds beside other objects."""
     with suppress(TypeError, ValueError, BufferError, sqlite3.Error):
-        if isinstance(value, sqlite3.Connection):
+        if _is(value, sqlite3.Connection):
             return value.total_changes
-        if isinstance(value, io.StringIO | io.BytesIO):
+        if _is(value, (io.StringIO, io.BytesIO)):
             return value.getvalue()
         with memoryview(value) as view:
             return hashlib.sha256(view.tobytes()).digest()
