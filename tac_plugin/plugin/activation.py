@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tac_plugin.errors import Refusal
-from tac_plugin.plugin.bundled import add_bundled_cases
+from tac_plugin.plugin.bundled import add_bundled_cases, keep_projects_conftest
 from tac_plugin.plugin.configuration import RUNTIME, build_runtime, hold
 from tac_plugin.plugin.controller import Controller
 from tac_plugin.plugin.regrade import Regrader
@@ -54,3 +54,7 @@ def _take_control(config: pytest.Config) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection(session: pytest.Session) -> None:
     add_bundled_cases(session.config)
+
+
+def pytest_plugin_registered(plugin: object, manager: pytest.PytestPluginManager) -> None:
+    keep_projects_conftest(plugin, manager)

@@ -1,7 +1,9 @@
 """Finding the suites that come with the package, from a checkout or from an installation."""
 
+import sys
 from importlib.resources import files
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -41,6 +43,16 @@ def add_bundled_cases(config: pytest.Config) -> None:
     if not any((here / name).exists() for name in PROJECT_FILES) and not any(here.glob("test_*.py")):
         config.args.clear()
     config.args.append(str(files("tac_plugin.cases")))
+
+
+def keep_projects_conftest(plugin: object, manager: pytest.PytestPluginManager) -> None:
+    """In an editable install, the suites bring in the checkout's conftest.py, which takes the name `conftest`."""
+    modules = [each for _, each in manager.list_name_plugin() if isinstance(each, ModuleType)]
+    conftests = [each for each in modules if each.__name__ == "conftest"]
+    if len(conftests) > 1 and plugin is conftests[-1]:
+        folder = Path(conftests[-1].__file__ or "").parent
+        if (folder / "cases" / MARKER_FILE).exists():
+            sys.modules["conftest"] = conftests[-2]
 
 
 def _resumes_bundled_cases(config: pytest.Config) -> bool:

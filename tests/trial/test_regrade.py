@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.project import OBEDIENT, SOLVE, Project, answer_case
+from tests.support.project import CONFTEST, OBEDIENT, SOLVE, Project, answer_case
 from tests.trial.support import MODELS, Faulty, case, turns
 
 pytestmark = pytest.mark.usefixtures("sandboxes")
@@ -121,3 +121,13 @@ def test_reports_warn_of_edited_work_and_show_an_earlier_grade_out_of_its_own_to
     for text in second.output, (first.folder / "summary.md").read_text():
         assert "files that had changed since submission: one." in text
     assert "<b>1/1</b><div>earlier/1" in (first.folder / "report.html").read_text()
+
+
+def test_a_case_may_import_from_its_projects_conftest(tmp_path):
+    source = "from conftest import ANSWER\n" + answer_case("one", SOLVE).replace('== "42"', "== ANSWER")
+    project = Project(tmp_path, {"test_a.py": source}, conftest=CONFTEST + 'ANSWER = "41"\n')
+    first = project.pytest(*OBEDIENT)
+    assert first.points("one") == 0
+    project.write({"conftest.py": CONFTEST + "ANSWER = str(42)\n"})
+    second = project.regrade(first)
+    assert (second.status, second.points("one")) == (0, 1), second.output
