@@ -64,7 +64,8 @@ class RefusalCauses:
         return cause if is_proven else None
 
     def _is_agents(self, picture: bytes) -> bool:
-        return hashlib.sha256(picture).hexdigest() not in self._graders_digests
+        """Many graders have an empty file, which is no picture of theirs."""
+        return not picture or hashlib.sha256(picture).hexdigest() not in self._graders_digests
 
     def _is_mostly_agents(self, text: str) -> bool:
         if len(text) <= ORDINARY_CHARACTERS:

@@ -46,6 +46,7 @@ CASES = {
     "recovers": ("echo fine > work", TEXT, 1),
     "blind": (draw(9), PICTURE, "judge"),
     "corrupt": ("echo text > work", PICTURE, 0),
+    "empty": ("touch work", PICTURE, 0),
     "wide": (draw(9000), PICTURE, 0),
     "reference": (draw(9), "pictures=['/workspace/work', '/utils/reference.py']", "judge"),
     "tiny": ("echo fine > work", TEXT, "judge"),
@@ -89,6 +90,7 @@ def judge():
 @pytest.fixture(scope="module")
 def outcome(tmp_path_factory, sandboxes, judge):
     files = {"Dockerfile": FROM, "asking.py": ASKING, "reference.py": "".join(f"# row {n}\n" for n in range(9000))}
+    files["dependencies.yml"] = ""  # the same bytes as an empty picture
     tasks = [
         task(
             f"hr-{name}",
