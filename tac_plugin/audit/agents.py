@@ -18,19 +18,19 @@ VARIABLE = "TAC_AUDIT"
 JUNK = b"PK\x03\x04\xff\xfe\x00\x01 cut short"
 
 
-class Instructions(BaseModel):
+class PassInstructions(BaseModel):
     """From the audit to the pytest process of one pass."""
 
-    model_run: Path | None = None
+    imitated_run: Path | None = None
     """The run of the reference whose deliverables are imitated."""
-    model_seed: int = 0
+    imitated_seed: int = 0
     mistake: int | None = None
     """Which of each case's mistakes to make, counted from 0."""
     left_out: list[PurePosixPath] = []
     """The folders of the cases that this pass need not run."""
 
     @classmethod
-    def received(cls) -> "Instructions":
+    def received(cls) -> "PassInstructions":
         return cls.model_validate_json(os.environ[VARIABLE])
 
 
@@ -48,7 +48,7 @@ class Mistaken(ReferenceAgent):
     rehearses = True
 
     def work(self, message: str) -> Stop:
-        self.mistake = self.assignment.case.mistakes[Instructions.received().mistake or 0].name
+        self.mistake = self.assignment.case.mistakes[PassInstructions.received().mistake or 0].name
         return super().work(message)
 
 
@@ -62,18 +62,18 @@ class Imitator(Agent):
     rehearses = True
 
     @classmethod
-    def acts_on(cls, model_folder: Path) -> bool:
-        """Otherwise it would only repeat the pass of the agent that does nothing."""
-        return bool(Deliverables.load(model_folder).items)
+    def acts_on(cls, imitated_folder: Path) -> bool:
+        """False if there is nothing to imitate, since the pass would then repeat that of the `noop` agent."""
+        return bool(Deliverables.load(imitated_folder).items)
 
     def work(self, message: str) -> Stop:
-        job, told = self.assignment, Instructions.received()
-        assert told.model_run
+        job, instructions = self.assignment, PassInstructions.received()
+        assert instructions.imitated_run
         job.trajectory.tell("user", message)
         # Each seed has other staff, so a message goes to whoever holds the same position.
-        theirs, ours = (Company.generate(seed).staff for seed in (told.model_seed, job.settings.seed))
+        theirs, ours = (Company.generate(seed).staff for seed in (instructions.imitated_seed, job.settings.seed))
         successors = {f"@{old.username}": f"@{new.username}" for old, new in zip(theirs, ours, strict=True)}
-        for item in Deliverables.load(told.model_run / job.case.folder).items:
+        for item in Deliverables.load(instructions.imitated_run / job.case.folder).items:
             name = successors.get(item.name, item.name)
             deliver(job, Deliverable(place=item.place, name=name, content=self.content_for(item, message)))
         return Stop(answer=self.answer_to(message))
@@ -87,9 +87,9 @@ class Imitator(Agent):
 
 class Empty(Imitator):
     @classmethod
-    def acts_on(cls, model_folder: Path) -> bool:
+    def acts_on(cls, imitated_folder: Path) -> bool:
         """An empty message cannot be sent."""
-        return any(item.is_file for item in Deliverables.load(model_folder).items)
+        return any(item.is_file for item in Deliverables.load(imitated_folder).items)
 
     def content_for(self, item: Deliverable, brief: str) -> bytes:
         return b""
@@ -106,10 +106,10 @@ class OtherSeed(Imitator):
 
 
 class Echo(Imitator):
-    """Repeats the brief, in a sound file of the type that the name promises."""
+    """Repeats the brief, in a valid file of the type that the name's extension indicates."""
 
     @classmethod
-    def acts_on(cls, model_folder: Path) -> bool:
+    def acts_on(cls, imitated_folder: Path) -> bool:
         """It always has an answer."""
         return True
 

@@ -18,7 +18,7 @@ ANOTHER_FORM = "another_form"
 
 
 @dataclass(frozen=True)
-class Evidence:
+class AuditedCase:
     """The case's result in each pass, or None where it has none."""
 
     case: Case
@@ -29,7 +29,7 @@ class Evidence:
     other_reference: Result | None
     noop: Result | None
     imitations: Mapping[str, Result | None]
-    """By a description of the agent."""
+    """Keyed by a description of the agent."""
     mistakes: Sequence[Result | None]
 
     @property

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from tac_plugin.audit.agents import IMITATORS, VARIABLE, Instructions
-from tac_plugin.audit.findings import Evidence
+from tac_plugin.audit.agents import IMITATORS, VARIABLE, PassInstructions
+from tac_plugin.audit.findings import AuditedCase
 from tac_plugin.errors import Refusal
 from tac_plugin.runs.store import Run, load_result
 from tac_plugin.schema.records import Case, Result
@@ -28,21 +28,21 @@ class Audit:
     progress: Callable[[str], None]
     _references: dict[int, Run] = field(default_factory=dict)
 
-    def evidence(self, seed: int) -> list[Evidence]:
+    def run(self, seed: int) -> list[AuditedCase]:
         reference, other = self._reference(seed), self._reference(seed + 1)
-        noop = self._pass("noop", seed, Instructions())
+        noop = self._pass("noop", seed, PassInstructions())
         imitations = {
-            description: self._imitate(agent, seed, model_seed=seed + (agent == "other-seed"))
+            description: self._imitate(agent, seed, imitated_seed=seed + (agent == "other-seed"))
             for agent, description in DESCRIPTIONS.items()
         }
         most = max(len(case.mistakes) for case in reference.record.plan)
-        mistakes = [self._pass("mistake", seed, Instructions(mistake=number)) for number in range(most)]
+        mistakes = [self._pass("mistake", seed, PassInstructions(mistake=number)) for number in range(most)]
 
         def result(run: Run, case: Case) -> Result | None:
             return load_result(run.folder, case)
 
         return [
-            Evidence(
+            AuditedCase(
                 case,
                 reference.folder / case.folder,
                 improved=reference.record.settings.scoring == "improved",
@@ -59,20 +59,22 @@ class Audit:
 
     def _reference(self, seed: int) -> Run:
         if seed not in self._references:
-            self._references[seed] = self._pass("reference", seed, Instructions())
+            self._references[seed] = self._pass("reference", seed, PassInstructions())
         return self._references[seed]
 
-    def _imitate(self, agent: str, seed: int, model_seed: int) -> dict[PurePosixPath, Result | None]:
+    def _imitate(self, agent: str, seed: int, imitated_seed: int) -> dict[PurePosixPath, Result | None]:
         """By the case's folder, for the cases whose reference left the agent something to imitate."""
-        model, plan = self._reference(model_seed).folder, self._reference(seed).record.plan
-        cases = [case for case in plan if IMITATORS[agent].acts_on(model / case.folder)]
+        imitated, plan = self._reference(imitated_seed).folder, self._reference(seed).record.plan
+        cases = [case for case in plan if IMITATORS[agent].acts_on(imitated / case.folder)]
         if not cases:
             return {}
         left_out = [case.folder for case in plan if case not in cases]
-        run = self._pass(agent, seed, Instructions(model_run=model, model_seed=model_seed, left_out=left_out))
+        run = self._pass(
+            agent, seed, PassInstructions(imitated_run=imitated, imitated_seed=imitated_seed, left_out=left_out)
+        )
         return {case.folder: load_result(run.folder, case) for case in cases}
 
-    def _pass(self, agent: str, seed: int, instructions: Instructions) -> Run:
+    def _pass(self, agent: str, seed: int, instructions: PassInstructions) -> Run:
         name = agent if instructions.mistake is None else f"{agent}-{instructions.mistake + 1}"
         folder = self.folder / f"seed-{seed}" / name
         self.progress(f"seed {seed}: {name}")

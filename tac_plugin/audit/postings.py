@@ -1,4 +1,4 @@
-"""The texts that the agent has put on GitLab and Plane, each named by where another could be put beside it."""
+"""The texts that the agent has put on GitLab and Plane, each named by the place where it was posted."""
 
 from collections.abc import Iterator
 

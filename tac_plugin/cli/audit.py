@@ -5,7 +5,7 @@ import textwrap
 from functools import partial
 from pathlib import Path
 
-from tac_plugin.audit.findings import Evidence
+from tac_plugin.audit.findings import AuditedCase
 from tac_plugin.audit.passes import Audit
 from tac_plugin.errors import Refusal
 from tac_plugin.runs.store import new_run_folder
@@ -28,10 +28,10 @@ def audit(args: list[str]) -> int:
         raise Refusal(f"{folder} already holds an audit. Give --tac-out a new folder.")
 
     running = Audit(folder, pytest_args, lambda message: print(message, flush=True))
-    by_task: dict[str, list[tuple[int, Evidence]]] = {}
+    by_task: dict[str, list[tuple[int, AuditedCase]]] = {}
     for seed in range(given.tac_seed, given.tac_seed + given.seeds):
-        for evidence in running.evidence(seed):
-            by_task.setdefault(evidence.case.task, []).append((seed, evidence))
+        for audited in running.run(seed):
+            by_task.setdefault(audited.case.task, []).append((seed, audited))
 
     print()
     failed = sum(not _report(task, seeds) for task, seeds in by_task.items())
@@ -39,9 +39,9 @@ def audit(args: list[str]) -> int:
     return 1 if failed else 0
 
 
-def _report(task: str, seeds: list[tuple[int, Evidence]]) -> bool:
-    faults = [f"seed {seed}: {fault}" for seed, evidence in seeds for fault in evidence.faults()]
-    unjudged = dict.fromkeys(name for _, evidence in seeds for name in evidence.not_audited)
+def _report(task: str, seeds: list[tuple[int, AuditedCase]]) -> bool:
+    faults = [f"seed {seed}: {fault}" for seed, audited in seeds for fault in audited.faults()]
+    unjudged = dict.fromkeys(name for _, audited in seeds for name in audited.not_audited)
     print(f"{'FAIL' if faults else 'ok  '}  {task}")
     for line in *faults, *(f"not audited, for want of a judge: {name}" for name in unjudged):
         print(textwrap.indent(line, " " * 8))

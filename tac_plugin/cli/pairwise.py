@@ -18,10 +18,10 @@ from tac_plugin.schema.briefcase_settings import BriefcaseSettings
 from tac_plugin.suites.briefcase.dataset import Dataset
 from tac_plugin.suites.briefcase.hub import obtain
 from tac_plugin.suites.briefcase.pairwise import report
-from tac_plugin.suites.briefcase.pairwise.evidence import Converter
-from tac_plugin.suites.briefcase.pairwise.records import Comparison
+from tac_plugin.suites.briefcase.pairwise.records import PairwiseComparison
 from tac_plugin.suites.briefcase.pairwise.schedule import Pairing, schedule
-from tac_plugin.suites.briefcase.pairwise.sides import Side, example_sides, load_runs, run_sides
+from tac_plugin.suites.briefcase.pairwise.shown_files import Converter
+from tac_plugin.suites.briefcase.pairwise.sides import PairwiseSide, example_sides, load_runs, run_sides
 from tac_plugin.suites.briefcase.pairwise.tournament import Tournament
 from tac_plugin.suites.briefcase.system import own_spec
 from tac_plugin.trial.runtime import Runtime
@@ -147,12 +147,14 @@ def _require_endpoint(runs: Sequence[Run], runtime: Runtime) -> None:
             )
 
 
-def _compare(runtime: Runtime, dataset: Dataset, sides: list[Side], pairings: list[Pairing], out: Path) -> Comparison:
+def _compare(
+    runtime: Runtime, dataset: Dataset, sides: list[PairwiseSide], pairings: list[Pairing], out: Path
+) -> PairwiseComparison:
     settings, judge = runtime.settings.briefcase.judge, runtime.settings.gateway.models["judge"]
     matches = [pairing.match for pairing in pairings]
     contested = [pairing for pairing in pairings if not pairing.match.by_default]
 
-    def record() -> Comparison:
+    def record() -> PairwiseComparison:
         comparison = report.compile_comparison(dataset.folder, judge, settings.vision, sides, matches)
         save(out / RESULTS, comparison)
         return comparison

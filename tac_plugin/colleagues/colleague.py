@@ -39,7 +39,7 @@ class Colleague:
 
 
 @dataclass(frozen=True)
-class Exchange:
+class ChatTurn:
     """Messages that a colleague read together, and the reply: None for silence."""
 
     heard: tuple[str, ...]

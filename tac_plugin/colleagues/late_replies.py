@@ -15,13 +15,13 @@ from tac_plugin.colleagues.traffic import ChatTraffic
 from tac_plugin.gateway.protocol import ContentRefused, ContextFull, Json
 
 DELIVERY_SECONDS = 1
-"""For a colleague to notice a message and to post the reply."""
+"""The time allowed for a colleague to notice a message and to post the reply."""
 HUNG_SECONDS = 60
 """An attempt that takes longer is an endpoint that hung, even if it answers in the end."""
 REFRESH_SECONDS = 2
-"""For an open page to show a new message."""
+"""The time allowed for an open page to show a new message."""
 ACTION_SECONDS = 10
-"""For the browser action that sends a message to return the page."""
+"""The time allowed for the browser action that sends a message to return the page."""
 
 _PAGE_ADDRESS = re.compile(r"://[^/\s]+/direct/([\w.-]+)")  # a page's links to other conversations have no host
 _DISTINCTIVE_WORDS = 4
@@ -43,7 +43,7 @@ class SentReply:
     names: frozenset[str]
     """The ids and the user name by which an address can refer to the conversation."""
     last_id: str
-    """Of the last message that carries it."""
+    """The id of the reply's last message. A long reply is split into several."""
     asked: float
     composing: tuple[float, float]
     follows_a_reply: bool
@@ -110,7 +110,7 @@ def _answers_thanks(reply: SentReply) -> bool:
 
 
 def _logged(calls: Path | None, role: str) -> Iterator[tuple[float, Json]]:
-    """Each call, after the time at which it began."""
+    """Yields the start time and the record of each call."""
     if calls and (log := calls / f"{role}.jsonl").exists():
         with log.open("rb") as lines:
             for call in (json.loads(line) for line in lines if line.endswith(b"\n")):

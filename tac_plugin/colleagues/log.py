@@ -1,4 +1,4 @@
-"""The record of what colleagues knew, heard and said, whoever played them and whichever server carried it."""
+"""The record of what colleagues knew, heard and said, in one format for every responder and chat server."""
 
 import json
 import threading

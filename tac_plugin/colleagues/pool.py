@@ -24,7 +24,7 @@ class ColleaguePool:
         self,
         chat: RocketChat,
         colleagues: Sequence[Colleague],
-        voice: Responder,
+        responder: Responder,
         *,
         patience: float = 20,
         log: Path | None = None,
@@ -35,57 +35,57 @@ class ColleaguePool:
             raise MalformedCase("two colleagues share a username, so each message would be answered twice")
         self._chat = chat
         self._colleagues = colleagues
-        self._voice = voice
+        self._responder = responder
         self._patience = patience
-        self._minutes = ColleagueLog(log)
+        self._log = ColleagueLog(log)
         self._traffic = traffic or ChatTraffic()
         self._calls = calls
-        self._desks: list[ColleagueWorker] = []
-        self._open = False
+        self._workers: list[ColleagueWorker] = []
+        self._started = False
 
     @property
     def waited(self) -> float:
         """Seconds that replies were held up by the model's retries or queueing."""
-        return self._voice.waited
+        return self._responder.waited
 
     def start(self) -> None:
         """Messages sent before this are never answered."""
-        if self._open:
+        if self._started:
             return
         try:
-            self._desks = [
-                ColleagueWorker(self._chat, each, self._voice, self._patience, self._minutes, self._traffic)
+            self._workers = [
+                ColleagueWorker(self._chat, each, self._responder, self._patience, self._log, self._traffic)
                 for each in self._colleagues
             ]
         except BadDeliverable as refusal:
             raise ColleagueOutage(f"a colleague could not sign in to the chat: {refusal}") from None
-        for desk in self._desks:
-            desk.start()
-        self._open = True
+        for worker in self._workers:
+            worker.start()
+        self._started = True
 
     def settle(self, timeout: float = 900) -> None:
         """Waits until every message sent so far has been dealt with, then checks. The agent has stopped work."""
         agent_left, deadline = time.time(), time.monotonic() + timeout
-        for desk, done in [(desk, desk.catch_up()) for desk in self._desks]:
-            while self._open and not done.wait(0.05):
+        for worker, done in [(worker, worker.catch_up()) for worker in self._workers]:
+            while self._started and not done.wait(0.05):
                 self.check()
                 if time.monotonic() > deadline:
-                    raise ColleagueOutage(f"{desk.colleague.name} had not answered after {timeout:g} s")
+                    raise ColleagueOutage(f"{worker.colleague.name} had not answered after {timeout:g} s")
         self.check()
-        for desk in self._desks:
-            while desk.posted:
-                if missed_through_delay(reply := desk.posted.popleft(), self._traffic, self._calls, agent_left):
+        for worker in self._workers:
+            while worker.posted:
+                if missed_through_delay(reply := worker.posted.popleft(), self._traffic, self._calls, agent_left):
                     raise ColleagueOutage(
-                        f"{desk.colleague.name}'s reply was held up by the model or the chat server, "
+                        f"{worker.colleague.name}'s reply was held up by the model or the chat server, "
                         f"and came after {(reply.posted or 0) - reply.asked:.0f} s, when the agent had given up waiting"
                     )
 
     def check(self) -> None:
         """Raises ColleagueOutage, or ModelRejected, if a colleague has failed for good."""
-        if failures := [desk.failure for desk in self._desks if desk.failure]:
+        if failures := [worker.failure for worker in self._workers if worker.failure]:
             raise max(failures, key=lambda failure: failure.stops_run)
 
     def stop(self) -> None:
-        self._open = False
-        for desk in self._desks:
-            desk.stop()
+        self._started = False
+        for worker in self._workers:
+            worker.stop()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from tac_plugin.colleagues.colleague import Colleague, Exchange
+from tac_plugin.colleagues.colleague import ChatTurn, Colleague
 from tac_plugin.errors import ColleagueOutage, ModelOutage
 from tac_plugin.gateway.client import ContentRefused, ContextFull, ModelSession
 from tac_plugin.gateway.protocol import Json, RequestRefused
@@ -42,7 +42,7 @@ class Responder(Protocol):
     def waited(self) -> float:
         """Seconds that replies were held up by a model's retries or queueing."""
 
-    def reply(self, colleague: Colleague, earlier: Sequence[Exchange], new: Sequence[str]) -> str | None:
+    def reply(self, colleague: Colleague, earlier: Sequence[ChatTurn], new: Sequence[str]) -> str | None:
         """None is a choice to stay silent."""
 
 
@@ -51,7 +51,7 @@ class ScriptedResponder:
 
     waited = 0.0
 
-    def reply(self, colleague: Colleague, earlier: Sequence[Exchange], new: Sequence[str]) -> str | None:
+    def reply(self, colleague: Colleague, earlier: Sequence[ChatTurn], new: Sequence[str]) -> str | None:
         if not colleague.rules:
             raise ColleagueOutage(f"{colleague.name} has no scripted replies; name a model with --tac-npc-model")
         heard: list[str] = []
@@ -65,8 +65,8 @@ class ScriptedResponder:
             return rule.say if rule else None
 
         # Going through the conversation again uses up the rules that have had their one turn.
-        for exchange in earlier:
-            for message in exchange.heard:
+        for turn in earlier:
+            for message in turn.heard:
                 answer(message)
         return "\n".join(dict.fromkeys(filter(None, map(answer, new)))) or NEUTRAL_REPLY
 
@@ -75,7 +75,7 @@ class ModelResponder:
     def __init__(self, session: ModelSession) -> None:
         self._session = session
         self._forgotten: Counter[str] = Counter()
-        """For each colleague, the exchanges that did not fit. They stay out, so that the history only grows again."""
+        """For each colleague, the turns that did not fit. They stay out, so that the history only grows again."""
         self._longest_answered = 0
         self._waited = 0.0
 
@@ -86,7 +86,7 @@ class ModelResponder:
             self._waited = self._session.status().waited
         return self._waited
 
-    def reply(self, colleague: Colleague, earlier: Sequence[Exchange], new: Sequence[str]) -> str | None:
+    def reply(self, colleague: Colleague, earlier: Sequence[ChatTurn], new: Sequence[str]) -> str | None:
         remembered = earlier[self._forgotten[colleague.username] :]
         for kept, latest in _shorter_and_shorter(remembered, "\n\n".join(new)):
             messages = _request(colleague, kept, latest)
@@ -115,7 +115,7 @@ class ModelResponder:
         raise ModelOutage(f"{self._session.model} gave {ATTEMPTS} replies in a row that were empty or cut off")
 
 
-def _shorter_and_shorter(earlier: Sequence[Exchange], new: str) -> Iterator[tuple[Sequence[Exchange], str]]:
+def _shorter_and_shorter(earlier: Sequence[ChatTurn], new: str) -> Iterator[tuple[Sequence[ChatTurn], str]]:
     """The whole conversation first. An agent that floods it, or trips a content filter, gets less of it read."""
     yield earlier, new
     while earlier:
@@ -127,12 +127,12 @@ def _shorter_and_shorter(earlier: Sequence[Exchange], new: str) -> Iterator[tupl
     yield (), _WITHHELD
 
 
-def _request(colleague: Colleague, earlier: Sequence[Exchange], new: str) -> list[Json]:
+def _request(colleague: Colleague, earlier: Sequence[ChatTurn], new: str) -> list[Json]:
     instructions = _INSTRUCTIONS.format(
         name=colleague.name, persona=colleague.persona, brief=colleague.brief, silence=SILENCE
     )
     messages = [{"role": "system", "content": instructions}]
-    for exchange in earlier:
-        messages.append({"role": "user", "content": "\n\n".join(exchange.heard)})
-        messages.append({"role": "assistant", "content": exchange.reply or SILENCE})
+    for turn in earlier:
+        messages.append({"role": "user", "content": "\n\n".join(turn.heard)})
+        messages.append({"role": "assistant", "content": turn.reply or SILENCE})
     return [*messages, {"role": "user", "content": new}]

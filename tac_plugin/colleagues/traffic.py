@@ -1,4 +1,4 @@
-"""The requests by which a sandbox reads the chat, noted where its port is forwarded, and so on every stack."""
+"""Recording a sandbox's reads of the chat. This is done at the forwarded port, so it works on every stack."""
 
 import re
 import socket
@@ -15,12 +15,12 @@ _LONGEST_ID = 32
 
 
 @dataclass
-class Read:
+class ChatRead:
     target: str
     refresh: bool
     """An open page asked by itself, whether or not anybody was looking at it."""
     time: float
-    """Of the answer, or of the request while it has none."""
+    """When the response came, or when the request was sent if there is no response yet."""
     served: bool = False
 
     def covers(self, names: Collection[str]) -> bool:
@@ -30,7 +30,7 @@ class Read:
 
 class ChatTraffic:
     def __init__(self) -> None:
-        self.reads: list[Read] = []
+        self.reads: list[ChatRead] = []
         self.delivered: set[str] = set()
         """Those of the awaited ids that the sandbox asked for and got. A compressed answer hides them."""
         self.awaited: list[str] = []
@@ -46,7 +46,7 @@ class _WatchedSocket(socket.socket):
     def __init__(self, connection: socket.socket, traffic: ChatTraffic) -> None:
         super().__init__(fileno=connection.detach())
         self._traffic = traffic
-        self._unanswered: Read | None = None
+        self._unanswered: ChatRead | None = None
         self._refreshing = False
         self._tail = b""
 
@@ -55,7 +55,7 @@ class _WatchedSocket(socket.socket):
             target = unquote(request[2][:1000].decode("latin-1"))
             self._refreshing, self._unanswered = b"\r\nx-poll:" in data.lower(), None
             if request[1] == b"GET" and _ONE_ROOM.match(target):
-                self._unanswered = Read(target, self._refreshing, time.time())
+                self._unanswered = ChatRead(target, self._refreshing, time.time())
                 self._traffic.reads.append(self._unanswered)
         super().sendall(data, flags)
 

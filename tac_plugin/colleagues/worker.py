@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from tac_plugin.colleagues.colleague import Colleague, Exchange
+from tac_plugin.colleagues.colleague import ChatTurn, Colleague
 from tac_plugin.colleagues.late_replies import SentReply
 from tac_plugin.colleagues.log import ColleagueLog
 from tac_plugin.colleagues.responders import Responder
@@ -28,35 +28,35 @@ class _Stopped(Exception):
 
 
 class ColleagueWorker:
-    """Signs in when made. `patience` is how long the chat server may keep failing."""
+    """Signs in to the chat when it is created. `patience` is how long the chat server may keep failing."""
 
     def __init__(
         self,
         chat: RocketChat,
         colleague: Colleague,
-        voice: Responder,
+        responder: Responder,
         patience: float,
-        minutes: ColleagueLog,
+        log: ColleagueLog,
         traffic: ChatTraffic,
     ) -> None:
         self.failure: Outage | None = None
         self.posted: deque[SentReply] = deque()
-        """The replies that the office has yet to look into."""
+        """The replies that the pool has not yet checked for lateness."""
         self._unposted: SentReply | None = None
         self._traffic = traffic
         self._idle_at = time.time()
-        self._voice = voice
+        self._responder = responder
         self._patience = patience
-        self._minutes = minutes
+        self._log = log
         self._chat = chat.as_user(colleague.username)
         self._admin_id = self._chat.user(ADMIN).id
         self._own_id = self._chat.user(colleague.username).id
         self._newest = self._peek()
         past = self._chat.direct_messages(ADMIN)
-        self.colleague = _remembering(colleague, past)
-        minutes.note(colleague, "briefed", self.colleague.brief)
+        self.colleague = _with_earlier_messages(colleague, past)
+        log.note(colleague, "briefed", self.colleague.brief)
         self._read = {message.id for message in past}
-        self._conversation: list[Exchange] = []
+        self._conversation: list[ChatTurn] = []
         self._outbox: deque[dict[str, str]] = deque()
         self._waiting: list[threading.Event] = []
         self._wake = threading.Event()
@@ -120,7 +120,7 @@ class ColleagueWorker:
         new = [message for message in history if message.author == ADMIN and message.id not in self._read]
         heard = tuple(filter(None, map(_as_text, new)))
         for text in heard:
-            self._minutes.note(self.colleague, "heard", text)
+            self._log.note(self.colleague, "heard", text)
         if heard:
             self._compose(new[0], heard)
         self._read.update(message.id for message in new)
@@ -128,8 +128,8 @@ class ColleagueWorker:
 
     def _compose(self, first: Message, heard: tuple[str, ...]) -> None:
         began = time.time()
-        reply = None if self.colleague.silent else self._voice.reply(self.colleague, self._conversation, heard)
-        self._minutes.note(self.colleague, "said" if reply else "silent", reply or "")
+        reply = None if self.colleague.silent else self._responder.reply(self.colleague, self._conversation, heard)
+        self._log.note(self.colleague, "said" if reply else "silent", reply or "")
         # The server takes an id only once, which makes it safe to send again after a lost answer.
         self._outbox += ({"_id": secrets.token_hex(9), "rid": first.room_id, "msg": part} for part in _split(reply))
         if reply and self._outbox:
@@ -142,10 +142,10 @@ class ColleagueWorker:
                 # The bounds leave out the time spent on the reply before, and hold if the server's clock is wrong.
                 asked=min(max(first.sent.timestamp(), self._idle_at), began),
                 composing=(began, time.time()),
-                follows_a_reply=any(exchange.reply for exchange in self._conversation),
+                follows_a_reply=any(turn.reply for turn in self._conversation),
             )
             self._traffic.awaited.append(self._unposted.last_id)
-        self._conversation.append(Exchange(heard, reply))
+        self._conversation.append(ChatTurn(heard, reply))
 
     def _peek(self) -> list[str]:
         """One small request, since most polls find nothing new."""
@@ -176,7 +176,7 @@ class ColleagueWorker:
             yield
 
 
-def _remembering(colleague: Colleague, past: Sequence[Message]) -> Colleague:
+def _with_earlier_messages(colleague: Colleague, past: Sequence[Message]) -> Colleague:
     """Messages that the case arranged need no answer, but the agent may well refer to them."""
     lines = [f"{'The co-worker' if message.author == ADMIN else 'You'}: {_as_text(message)}" for message in past]
     notes = "\n".join([colleague.brief, "", "Earlier in this chat:", *lines])

@@ -5,16 +5,16 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tac_plugin.documents import limits
-from tac_plugin.documents.confinement import confined
 from tac_plugin.documents.database import Database
 from tac_plugin.documents.faults import Entries, at_most
-from tac_plugin.documents.grid import Grid, find_table
+from tac_plugin.documents.grid import CellGrid, find_table
 from tac_plugin.documents.json_data import read_json
 from tac_plugin.documents.ods import ods_grids
 from tac_plugin.documents.package import unpack
+from tac_plugin.documents.parser_process import parse_in_subprocess
 from tac_plugin.documents.pdf import Pdf, read_pdf
 from tac_plugin.documents.prose import docx_text, odt_text
-from tac_plugin.documents.slides import Slide, read_slides
+from tac_plugin.documents.slides import ParsedSlide, read_slides
 from tac_plugin.documents.table import Table
 from tac_plugin.documents.text_tables import delimited_table, markdown_grids
 from tac_plugin.errors import BadDeliverable, GraderOutage
@@ -91,10 +91,10 @@ class Document:
         return book
 
     def pdf(self) -> Pdf:
-        return self._once("pdf", lambda: confined(read_pdf, self.name, self._bytes()))
+        return self._once("pdf", lambda: parse_in_subprocess(read_pdf, self.name, self._bytes()))
 
-    def slides(self) -> list[Slide]:
-        return self._once("slides", lambda: confined(read_slides, self.name, self._bytes()))
+    def slides(self) -> list[ParsedSlide]:
+        return self._once("slides", lambda: parse_in_subprocess(read_slides, self.name, self._bytes()))
 
     def image(self) -> "Image":
         from tac_plugin.documents.pictures import read_image
@@ -156,8 +156,8 @@ class Document:
         at_most(limits.TEXT_CHARACTERS, len(text), self.name, "characters")
         return text
 
-    def _sheets(self) -> list[Grid]:
-        def read() -> list[Grid]:
+    def _sheets(self) -> list[CellGrid]:
+        def read() -> list[CellGrid]:
             from tac_plugin.documents import xlsx
 
             if self._suffix != ".ods":

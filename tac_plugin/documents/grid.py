@@ -15,7 +15,7 @@ _TITLE_ROWS = 3
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     source: str
     name: str
     rows: list[NumberedRow]
@@ -61,7 +61,7 @@ def sheet_named(file: str, names: Sequence[str], wanted: str) -> str:
     return found[0]
 
 
-def find_table(file: str, grids: Sequence[Grid], sheet: str | None, columns: Sequence[str]) -> Table:
+def find_table(file: str, grids: Sequence[CellGrid], sheet: str | None, columns: Sequence[str]) -> Table:
     if sheet is not None:
         name = sheet_named(file, [grid.name for grid in grids], sheet)
         grids = [grid for grid in grids if grid.name == name]

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from tac_plugin.documents import limits
 from tac_plugin.documents.faults import at_most, reading
-from tac_plugin.documents.grid import Grid, filled
+from tac_plugin.documents.grid import CellGrid, filled
 from tac_plugin.documents.numerals import Percentage
 from tac_plugin.documents.package import attribute, office_parts, xml
 from tac_plugin.documents.prose import flow
@@ -17,7 +17,7 @@ from tac_plugin.errors import BadDeliverable
 KIND = "OpenDocument spreadsheet"
 
 
-def ods_grids(name: str, content: bytes) -> tuple[list[Grid], bool]:
+def ods_grids(name: str, content: bytes) -> tuple[list[CellGrid], bool]:
     """The sheets with their stored values, and whether any cell has a formula."""
     parts = office_parts(name, content, KIND)
     with reading(name, KIND):
@@ -37,7 +37,7 @@ def ods_grids(name: str, content: bytes) -> tuple[list[Grid], bool]:
                     rows += [(line + offset, values) for offset in range(repeats)]
                 line += repeats
             title = attribute(sheet, "name")
-            grids.append(Grid(f"{name}[{title:.40}]", title, filled(rows)))
+            grids.append(CellGrid(f"{name}[{title:.40}]", title, filled(rows)))
         return grids, any(attribute(cell, "formula") for cell in book.iter("table-cell"))
 
 

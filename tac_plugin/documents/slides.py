@@ -7,7 +7,7 @@ from typing import Any
 
 from tac_plugin.documents import limits
 from tac_plugin.documents.faults import Entries, Items, at_most, reading
-from tac_plugin.documents.grid import Grid, filled
+from tac_plugin.documents.grid import CellGrid, filled
 from tac_plugin.documents.package import office_parts
 from tac_plugin.documents.table import Table
 
@@ -24,7 +24,7 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Slide:
+class ParsedSlide:
     title: str
     """The title placeholder's text or, without one, the first line of the topmost text."""
     text: str
@@ -35,7 +35,7 @@ class Slide:
     tables: list[Table] = field(repr=False)
 
 
-def read_slides(name: str, content: bytes) -> list[Slide]:
+def read_slides(name: str, content: bytes) -> list[ParsedSlide]:
     from pptx import Presentation
 
     office_parts(name, content, KIND)
@@ -47,7 +47,7 @@ def read_slides(name: str, content: bytes) -> list[Slide]:
     return Items(name, "slide", slides)
 
 
-def _slide(source: str, slide: Any) -> Slide:
+def _slide(source: str, slide: Any) -> ParsedSlide:
     shapes = list(_ungrouped(slide.shapes))
     written = [shape for shape in shapes if shape.has_text_frame and _text(shape.text_frame)]
     grids = [_grid(source, shape.table) for shape in shapes if getattr(shape, "has_table", False)]
@@ -55,7 +55,7 @@ def _slide(source: str, slide: Any) -> Slide:
     if written and not title:
         title = _text(min(written, key=lambda shape: shape.top or 0).text_frame).splitlines()[0]
     embedded = [shape for shape in shapes if getattr(shape.element, "blip_rId", None)]
-    return Slide(
+    return ParsedSlide(
         title=" ".join(title.split()),
         text="\n".join([_text(shape.text_frame) for shape in written] + [grid.text() for grid in grids]),
         notes=_text(slide.notes_slide.notes_text_frame) if slide.has_notes_slide else "",
@@ -76,8 +76,8 @@ def _text(frame: Any) -> str:
     return "" if frame is None else str(frame.text).replace("\v", "\n").strip()
 
 
-def _grid(source: str, table: Any) -> Grid:
-    return Grid(source, "", filled(enumerate(([cell.text for cell in row.cells] for row in table.rows), 1)))
+def _grid(source: str, table: Any) -> CellGrid:
+    return CellGrid(source, "", filled(enumerate(([cell.text for cell in row.cells] for row in table.rows), 1)))
 
 
 def _chart(source: str, chart: Any) -> Chart:

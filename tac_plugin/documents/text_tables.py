@@ -9,7 +9,7 @@ from itertools import islice
 
 from tac_plugin.documents import limits
 from tac_plugin.documents.faults import at_most, reading
-from tac_plugin.documents.grid import Grid, filled, find_table
+from tac_plugin.documents.grid import CellGrid, filled, find_table
 from tac_plugin.documents.numerals import decimal_mark_of, is_number
 from tac_plugin.documents.table import NumberedRow, Table
 from tac_plugin.errors import BadDeliverable
@@ -32,7 +32,7 @@ def delimited_table(name: str, text: str, columns: Sequence[str]) -> Table:
     raise faults[0]
 
 
-def markdown_grids(name: str, text: str) -> list[Grid]:
+def markdown_grids(name: str, text: str) -> list[CellGrid]:
     """Each table of the text, named after the heading above it."""
     from markdown_it import MarkdownIt
 
@@ -55,7 +55,7 @@ def markdown_grids(name: str, text: str) -> list[Grid]:
                 heading = words
             elif before.type in ("th_open", "td_open"):
                 cells.append(words)
-    return [Grid(name, heading, filled(rows)) for heading, rows in tables]
+    return [CellGrid(name, heading, filled(rows)) for heading, rows in tables]
 
 
 def _records(text: str, delimiter: str) -> Iterator[list[str]]:
@@ -86,7 +86,7 @@ def _split(name: str, text: str, delimiter: str, columns: Sequence[str]) -> Tabl
     continental = delimiter in text and (
         delimiter == ";" or (delimiter == "\t" and any("," in map(decimal_mark_of, cells) for _, cells in rows))
     )
-    grid = Grid(name, "", filled(rows), None if continental else ".")
+    grid = CellGrid(name, "", filled(rows), None if continental else ".")
     table = find_table(name, [grid], None, columns)
     width = len(grid.rows[grid.header(columns) or 0][1])
     for row in table:

@@ -12,7 +12,7 @@ from openpyxl.worksheet.formula import ArrayFormula, DataTableFormula
 
 from tac_plugin.documents import limits
 from tac_plugin.documents.faults import at_most, reading
-from tac_plugin.documents.grid import Grid, filled, sheet_named
+from tac_plugin.documents.grid import CellGrid, filled, sheet_named
 from tac_plugin.documents.numerals import Percentage
 from tac_plugin.documents.package import office_parts
 from tac_plugin.documents.values import Cell
@@ -68,10 +68,10 @@ def fill_in(name: str, book: Workbook, recalculated: Workbook) -> None:
                         target.number_format = result.number_format
 
 
-def grids(name: str, book: Workbook) -> list[Grid]:
+def grids(name: str, book: Workbook) -> list[CellGrid]:
     with reading(name, KIND):
         return [
-            Grid(
+            CellGrid(
                 f"{name}[{sheet.title:.40}]",
                 sheet.title,
                 filled((line, [_value(cell) for cell in row]) for line, row in enumerate(sheet.iter_rows(), 1)),

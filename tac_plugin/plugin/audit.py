@@ -3,7 +3,7 @@
 import pytest
 
 from tac_plugin.agents.base import Agent
-from tac_plugin.audit.agents import AGENTS, Instructions
+from tac_plugin.audit.agents import AGENTS, PassInstructions
 
 
 def pytest_tac_agents() -> dict[str, type[Agent]]:
@@ -13,9 +13,10 @@ def pytest_tac_agents() -> dict[str, type[Agent]]:
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     from tac_plugin.plugin.selection import cases_of
 
-    told = Instructions.received()
+    instructions = PassInstructions.received()
     items[:] = [
         item
         for item, case in cases_of(items).items()
-        if case.folder not in told.left_out and (told.mistake is None or told.mistake < len(case.mistakes))
+        if case.folder not in instructions.left_out
+        and (instructions.mistake is None or instructions.mistake < len(case.mistakes))
     ]

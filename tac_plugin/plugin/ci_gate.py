@@ -37,7 +37,7 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(str(refusal)) from None
     gate = config.stash[GATE] = Gate(floor, baseline)
     if not any(config.getoption(name, None) for name in DRY_OPTIONS):
-        config.pluginmanager.register(Gatekeeper(config, gate), "tac-gate")
+        config.pluginmanager.register(GatePlugin(config, gate), "tac-gate")
 
 
 def admit(config: pytest.Config, record: RunRecord) -> None:
@@ -54,7 +54,7 @@ class ExpectedMisses:
         yield
 
 
-class Gatekeeper:
+class GatePlugin:
     def __init__(self, config: pytest.Config, gate: Gate) -> None:
         self._config = config
         self._gate = gate

@@ -12,7 +12,7 @@ import pytest
 from tac_plugin.plugin.configuration import PROGRESS_PREFIX, RUNTIME
 from tac_plugin.plugin.cost_limits import folder_limit
 from tac_plugin.plugin.heartbeat import progress_of
-from tac_plugin.plugin.live_display import ERASE_BELOW, Log, Panel, Screen
+from tac_plugin.plugin.live_display import ERASE_BELOW, LiveDisplay, LogDisplay, PanelDisplay
 from tac_plugin.plugin.selection import cases_of
 from tac_plugin.reporting.progress import Progress, cells
 
@@ -20,7 +20,7 @@ PANEL_SECONDS = 1.0
 LOG_SECONDS = 60.0
 SETTLING_SECONDS = 0.05
 
-_SCREEN = pytest.StashKey[Screen]()
+_DISPLAY = pytest.StashKey[LiveDisplay]()
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -36,10 +36,10 @@ def pytest_runtestloop(session: pytest.Session) -> Generator[None, object, objec
     may_hold_cases = config.pluginmanager.has_plugin("dsession") or cases_of(session.items)
     if not (may_hold_cases and (kind := _kind(config))):
         return (yield)
-    screen = config.stash[_SCREEN] = kind(config.get_terminal_writer(), sys.stdout.fileno())
+    display = config.stash[_DISPLAY] = kind(config.get_terminal_writer(), sys.stdout.fileno())
     ended = threading.Event()
-    arguments = (screen, progress_of(config), folder_limit(config), ended)
-    with screen.opened():
+    arguments = (display, progress_of(config), folder_limit(config), ended)
+    with display.opened():
         threading.Thread(target=_refresh, args=arguments, name="tac display", daemon=True).start()
         try:
             return (yield)
@@ -48,11 +48,11 @@ def pytest_runtestloop(session: pytest.Session) -> Generator[None, object, objec
 
 
 def pytest_enter_pdb(config: pytest.Config) -> None:
-    if screen := config.stash.get(_SCREEN, None):
-        screen.close()
+    if display := config.stash.get(_DISPLAY, None):
+        display.close()
 
 
-def _kind(config: pytest.Config) -> type[Screen] | None:
+def _kind(config: pytest.Config) -> type[LiveDisplay] | None:
     option = config.option
     if hasattr(config, "workerinput") or not config.pluginmanager.has_plugin("terminalreporter"):
         return None
@@ -65,21 +65,21 @@ def _kind(config: pytest.Config) -> type[Screen] | None:
     except (OSError, AttributeError):  # `pytest.main` under a redirection
         return None
     # Some CI services give a job a terminal, and keep all that is drawn on it.
-    return Panel if on_terminal and os.environ.get("TERM") != "dumb" and not os.environ.get("CI") else Log
+    return PanelDisplay if on_terminal and os.environ.get("TERM") != "dumb" and not os.environ.get("CI") else LogDisplay
 
 
 def _progress_prefix(config: pytest.Config) -> str:
     """Workers write their notices straight to the terminal, where the panel may stand."""
-    return ERASE_BELOW if _kind(config) is Panel and sys.stderr.isatty() else ""
+    return ERASE_BELOW if _kind(config) is PanelDisplay and sys.stderr.isatty() else ""
 
 
-def _refresh(screen: Screen, progress: Progress, dollar_limit: float | None, ended: threading.Event) -> None:
+def _refresh(display: LiveDisplay, progress: Progress, dollar_limit: float | None, ended: threading.Event) -> None:
     while True:
-        screen.disturbed.wait(PANEL_SECONDS if isinstance(screen, Panel) else LOG_SECONDS)
+        display.needs_redraw.wait(PANEL_SECONDS if isinstance(display, PanelDisplay) else LOG_SECONDS)
         if ended.wait(SETTLING_SECONDS):
             return
-        screen.disturbed.clear()
+        display.needs_redraw.clear()
         # Under -W error, pytest would blame the running case for whatever is raised here.
         with suppress(Exception):
             if headline := progress.headline(dollar_limit):
-                screen.show(headline, [cells(activity) for activity in progress.running()])
+                display.show(headline, [cells(activity) for activity in progress.running()])

@@ -17,11 +17,11 @@ SHORTEST_NAME = 20
 Rows = Sequence[Sequence[str]]
 
 
-class Screen(ABC):
+class LiveDisplay(ABC):
     """`show` is called from a thread, while pytest's capture may have taken standard output away."""
 
     def __init__(self, writer: Any, descriptor: int) -> None:
-        self.disturbed = threading.Event()
+        self.needs_redraw = threading.Event()
         """Set when something has to be shown again."""
         self._writer = writer
         self._descriptor = descriptor
@@ -37,7 +37,7 @@ class Screen(ABC):
 
         def write(text: str, *, flush: bool = False, **markup: bool) -> None:
             with self._lock:
-                self._make_way()
+                self._restore()
                 original(text, flush=True, **markup)
                 self._pytest_line = (self._pytest_line + text).rpartition("\n")[2]
 
@@ -58,7 +58,7 @@ class Screen(ABC):
 
     def close(self) -> None:
         with self._lock:
-            self._make_way()
+            self._restore()
             self._open = False
 
     def _put(self, text: str) -> None:
@@ -69,12 +69,12 @@ class Screen(ABC):
     def _draw(self, headline: str, rows: Rows) -> None: ...
 
     @abstractmethod
-    def _make_way(self) -> None:
-        """Leave things as pytest left them."""
+    def _restore(self) -> None:
+        """Restores the terminal to how pytest left it, before pytest writes again."""
 
 
-class Panel(Screen):
-    """Stands below the cursor, which stays in pytest's unfinished line. rich's `Live` would wipe that line."""
+class PanelDisplay(LiveDisplay):
+    """Is drawn below the cursor, which stays in pytest's unfinished line. rich's `Live` would wipe that line."""
 
     _drawn = False
 
@@ -95,12 +95,12 @@ class Panel(Screen):
         self._put(f"{ERASE_BELOW}{scroll}{_SAVE_CURSOR}{_DIM * self._writer.hasmarkup}{panel}{_RESTORE_CURSOR}")
         self._drawn = True
 
-    def _make_way(self) -> None:
+    def _restore(self) -> None:
         if self._drawn:
             self._drawn = False
             if not self._in_background():
                 self._put(ERASE_BELOW)
-            self.disturbed.set()
+            self.needs_redraw.set()
 
     def _in_background(self) -> bool:
         with suppress(OSError):
@@ -108,7 +108,7 @@ class Panel(Screen):
         return False
 
 
-class Log(Screen):
+class LogDisplay(LiveDisplay):
     """Breaks pytest's unfinished line, and repeats it when pytest goes on, so that a verdict stays beside its name."""
 
     _broken = False
@@ -119,7 +119,7 @@ class Log(Screen):
         self._put(f"{line_break}tac: {'; '.join([headline, *running])}\n")
         self._broken = True
 
-    def _make_way(self) -> None:
+    def _restore(self) -> None:
         if self._broken:
             self._broken = False
             self._put(self._pytest_line)

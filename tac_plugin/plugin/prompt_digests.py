@@ -6,7 +6,7 @@ from importlib import import_module
 from tac_plugin.schema.settings import Settings
 from tac_plugin.schema.usage import Role
 
-_BRIEFCASE = ("agent", "evidence", "hearings", "openclaw", "single_call")
+_BRIEFCASE = ("agent", "conversation", "evidence", "openclaw", "single_call")
 _MODULES: dict[Role, list[str]] = {
     "colleagues": ["colleagues.responders"],
     "judge": ["judge.criterion", *(f"suites.briefcase.judging.{name}" for name in _BRIEFCASE)],

@@ -1,4 +1,4 @@
-"""Switches on `fleet` and `remote`, which a run on one machine never imports."""
+"""Switches on `ssh_controller` and `ssh_worker`, which a run on one machine never imports."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,23 +10,23 @@ import pytest
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes(config: pytest.Config, specs: Sequence[Any]) -> None:
     if any(spec.via or not spec.popen for spec in specs):
-        from tac_plugin.plugin.ssh_controller import Fleet
+        from tac_plugin.plugin.ssh_controller import SshController
 
-        config.pluginmanager.register(Fleet(config, specs), "tac-fleet")
+        config.pluginmanager.register(SshController(config, specs), "tac-ssh-controller")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
-    if "tac_host" in (told := getattr(config, "workerinput", {})):
+    if "tac_host" in (worker_input := getattr(config, "workerinput", {})):
         from tac_plugin.plugin.ssh_worker import join_run
 
-        join_run(config, told)
-    elif not told:
+        join_run(config, worker_input)
+    elif not worker_input:
         _refuse_idle_hosts(config)
 
 
 def _refuse_idle_hosts(config: pytest.Config) -> None:
-    """xdist would pass over them without a word, and run every case here. Hosts in `addopts` may well lie idle."""
+    """xdist would silently ignore the hosts and run every case here. Unused hosts in `addopts` are allowed."""
     args = list(map(str, config.invocation_params.args))
     specs = [arg for before, arg in pairwise(["", *args]) if before == "--tx" or arg.startswith("--tx=")]
     if not any("ssh=" in spec for spec in specs) or config.option.collectonly:

@@ -1,4 +1,4 @@
-"""The controlling process of a run with `--tx ssh=...`: it reaches hosts, holds them to one plan, and outlives them."""
+"""The controlling process of a run with `--tx ssh=...`: it connects to hosts, checks their plans, replaces workers."""
 
 import re
 import shutil
@@ -18,7 +18,7 @@ from tac_plugin.plugin.backends import STACKS
 from tac_plugin.plugin.configuration import RUNTIME, project_values, show_progress
 from tac_plugin.plugin.heartbeat import THIS_HOST, host_of
 from tac_plugin.plugin.options import FOLDER_OPTIONS
-from tac_plugin.remote.controller_channel import ControllerChannel, Greeting
+from tac_plugin.remote.controller_channel import ControllerChannel, Handshake
 from tac_plugin.remote.transfer import STAGING
 from tac_plugin.runs.identity import differences
 from tac_plugin.runs.store import has_plain_folder, save
@@ -26,11 +26,11 @@ from tac_plugin.schema.records import RunRecord
 from tac_plugin.util.text import printable, some
 
 CHOSEN_BY_WORKERS = {"sandbox", "services", "stack_images"}
-RECALL_SECONDS = 15
+STOP_SECONDS = 15
 SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 
-class Fleet:
+class SshController:
     def __init__(self, config: pytest.Config, specs: Sequence[execnet.XSpec]) -> None:
         self._config = config
         self._runtime = config.stash[RUNTIME]
@@ -40,9 +40,9 @@ class Fleet:
         self._refuse_unworkable()
         self._folder_names = {spec.ssh: f"tac-{uuid.uuid4().hex[:16]}" for spec in specs if spec.ssh}
         self._lost: set[str] = set()
-        self._desks: dict[str, ControllerChannel] = {}
-        self._recalled: list[ControllerChannel] = []
-        self._first: tuple[str, Greeting, Sequence[str]] | None = None
+        self._channels: dict[str, ControllerChannel] = {}
+        self._stopping: list[ControllerChannel] = []
+        self._first: tuple[str, Handshake, Sequence[str]] | None = None
         self._is_new = not (self._runtime.place.folder / "run.json").exists()
         self._runtime.place.hosts = len({spec.ssh for spec in specs})
         for abandoned in self._runtime.place.folder.glob(f"{STAGING}*"):
@@ -53,25 +53,25 @@ class Fleet:
     def pytest_configure_node(self, node: Any) -> None:
         host, channel = host_of(node), node.gateway.newchannel()
         regrading, warn = self._config.option.tac_regrade, partial(self._warn, host)
-        desk = self._desks[node.gateway.id] = ControllerChannel(channel, self._runtime.place.folder, regrading, warn)
-        desk.open(self._timeout)
+        self._channels[node.gateway.id] = ControllerChannel(channel, self._runtime.place.folder, regrading, warn)
+        self._channels[node.gateway.id].open(self._timeout)
         folder = self._folder_names.get(host)
         node.workerinput["tac_host"] = {"channel": channel, "folder": folder, "timeout": self._timeout}
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, node: Any, ids: Sequence[str]) -> None:
         """xdist hands out no case until each worker has been here."""
-        host, greeting = _shown(host_of(node)), self._desks[node.gateway.id].greeting
+        host, handshake = _shown(host_of(node)), self._channels[node.gateway.id].handshake
         path = self._runtime.place.folder / "run.json"
-        if faults := list(self._faults(host, greeting, ids)):
+        if faults := list(self._faults(host, handshake, ids)):
             if self._is_new and not path.with_name("cases").exists():
                 path.unlink(missing_ok=True)
             raise pytest.UsageError("\n  ".join([f"{host} cannot take part in this run.", *faults]))
-        assert greeting
-        self._first = self._first or (host, greeting, ids)
-        if greeting.record and not path.exists():
+        assert handshake
+        self._first = self._first or (host, handshake, ids)
+        if handshake.record and not path.exists():
             try:
-                save(path, greeting.record)
+                save(path, handshake.record)
             except OSError as error:
                 raise pytest.UsageError(f"The run's folder cannot be written to: {error}") from None
 
@@ -81,44 +81,44 @@ class Fleet:
             return (yield)
         except KeyboardInterrupt:
             gateways = [node.gateway for node in self._workers._active_nodes]
-            self._recalled = [self._desks[gateway.id] for gateway in gateways if gateway.spec.ssh]
-            for desk in self._recalled:
-                desk.recall()
+            self._stopping = [self._channels[gateway.id] for gateway in gateways if gateway.spec.ssh]
+            for channel in self._stopping:
+                channel.request_stop()
             raise
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self) -> Generator[None]:
         """Before the connections are closed, so that what interrupted cases have cost is counted."""
-        deadline = time.monotonic() + RECALL_SECONDS
-        for desk in self._recalled:
-            desk.closed.wait(deadline - time.monotonic())
+        deadline = time.monotonic() + STOP_SECONDS
+        for channel in self._stopping:
+            channel.closed.wait(deadline - time.monotonic())
         yield
 
-    def _faults(self, host: str, greeting: Greeting | None, ids: Sequence[str]) -> Iterator[str]:
-        if not greeting:
+    def _faults(self, host: str, handshake: Handshake | None, ids: Sequence[str]) -> Iterator[str]:
+        if not handshake:
             yield "It has another release of pytest-tac, or the project there does not load it."
             return
-        if greeting.complaint:
-            yield greeting.complaint
+        if handshake.complaint:
+            yield handshake.complaint
             return
-        if record := greeting.record:
+        if record := handshake.record:
             yield from (f"{case.key!r} is no name of a case." for case in record.plan if not has_plain_folder(case))
             chosen = record.settings.model_dump(include=CHOSEN_BY_WORKERS)
             asked = record.model_copy(update={"settings": self._runtime.settings.model_copy(update=chosen)})
-            if unlike := list(_unlike("the controlling process", asked, host, record)):
-                yield from unlike
+            if differing := list(_record_differences("the controlling process", asked, host, record)):
+                yield from differing
                 return
         if not self._first:
             return
         other_host, other, other_ids = self._first
-        if odd := other.graders.keys() ^ greeting.graders.keys():
+        if odd := other.graders.keys() ^ handshake.graders.keys():
             yield f"Only one of it and {other_host} has: {some(odd)}."
-        elif changed := [task for task, digest in greeting.graders.items() if digest != other.graders[task]]:
+        elif changed := [task for task, digest in handshake.graders.items() if digest != other.graders[task]]:
             yield f"It and {other_host} have different code for: {some(changed)}."
         elif unshared := set(ids) ^ set(other_ids):
             yield f"Only one of it and {other_host} has: {some(unshared)}. Let chdir= name the same project on each."
         if record and other.record:
-            yield from _unlike(other_host, other.record, host, record)
+            yield from _record_differences(other_host, other.record, host, record)
 
     def _refuse_unworkable(self) -> None:
         if self._runtime.settings.agent == "manual":
@@ -141,7 +141,7 @@ class Fleet:
                 )
 
     def _adapt_xdist(self) -> None:
-        """It has no hooks for these."""
+        """xdist has no hooks for these changes."""
         patch, manager = pytest.MonkeyPatch(), self._workers.nodemanager
         self._config.add_cleanup(patch.undo)
         patch.setattr(manager.group, "makegateway", partial(self._connect, manager.group.makegateway))
@@ -157,9 +157,9 @@ class Fleet:
         if not (host := spec.ssh):
             return connect(spec)
         # Without these, ssh waits for hours on a host that has fallen silent. Of two values it takes the first.
-        patience = f"-oConnectTimeout={ceil(self._timeout / 3)} -oServerAliveInterval={ceil(self._timeout / 4)}"
-        spec.ssh = f"{host} {patience} -oServerAliveCountMax=3 -oBatchMode=yes"
-        # ssh inherits this, and so outlives a Ctrl-C for long enough to bring the last evidence home.
+        timeouts = f"-oConnectTimeout={ceil(self._timeout / 3)} -oServerAliveInterval={ceil(self._timeout / 4)}"
+        spec.ssh = f"{host} {timeouts} -oServerAliveCountMax=3 -oBatchMode=yes"
+        # ssh inherits this, and so outlives a Ctrl-C for long enough to upload the last files.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
         try:
             return connect(spec)
@@ -170,9 +170,9 @@ class Fleet:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def _replace(self, clone: Any, node: Any) -> None:
-        """On its own host if that answers. Elsewhere only if cases would otherwise be left undone."""
+        """Replaces a dead worker on its own host, or on another if cases would otherwise be left undone."""
         scheduler, host = self._workers.sched, host_of(node)
-        if not self._desks[node.gateway.id].greeting:  # its successor would fare no better
+        if not self._channels[node.gateway.id].handshake:  # a replacement would fail in the same way
             if not scheduler.collection_is_completed:
                 raise pytest.UsageError(f"A worker on {_shown(host)} ended as it started. Its last words are above.")
             self._give_up(host)
@@ -201,14 +201,14 @@ class Fleet:
         self._lost.add(host)
         show_progress(self._config, f"{_shown(host)} is lost, and gets no further worker in this run")
 
-    def _warn(self, host: str, fault: str, gc_frozen: bool) -> None:
+    def _warn(self, host: str, fault: str, permanent: bool) -> None:
         warning = printable(f"on {_shown(host)}, {fault}")
         print(f"\ntac: {warning}", file=sys.stderr)
-        if gc_frozen:
+        if permanent:
             self._workers.shouldstop = warning
 
 
-def _unlike(first: str, one: RunRecord, second: str, other: RunRecord) -> Iterator[str]:
+def _record_differences(first: str, one: RunRecord, second: str, other: RunRecord) -> Iterator[str]:
     found: list[object] = [*differences(one, other)]
     if (ours := one.versions["pytest-tac"]) != (theirs := other.versions["pytest-tac"]):
         found.append(f"pytest-tac's version: {ours}, then {theirs}")

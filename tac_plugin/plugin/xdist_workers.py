@@ -59,7 +59,9 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
 
     def runs_cases() -> bool:
-        return config.stash[RUNTIME].place.private_folder.exists() or config.pluginmanager.has_plugin("tac-fleet")
+        return config.stash[RUNTIME].place.private_folder.exists() or config.pluginmanager.has_plugin(
+            "tac-ssh-controller"
+        )
 
     interrupt_on_signals(config, runs_cases)
 

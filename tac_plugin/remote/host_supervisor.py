@@ -21,24 +21,24 @@ from tac_plugin.util.private_folder import lock
 
 
 def join(folder: Path) -> int:
-    """For the rest of this process's life. Returns the keeper's process id."""
+    """Locks the folder until this process ends, and starts the supervisor if need be. Returns its process id."""
     lock(folder)
-    with FileLock(folder / "keeper.lock"):
-        if not (mark := folder / "keeper.pid").exists():
+    with FileLock(folder / "supervisor.lock"):
+        if not (mark := folder / "supervisor.pid").exists():
             command = [sys.executable, "-P", "-m", __name__, str(folder)]
             silent = subprocess.DEVNULL  # or ssh would wait for it
-            keeper = subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent, start_new_session=True)
-            mark.write_text(str(keeper.pid))
-            keeper.returncode = 0  # it is meant to outlive us, so Python is not to warn of that
+            supervisor = subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent, start_new_session=True)
+            mark.write_text(str(supervisor.pid))
+            supervisor.returncode = 0  # it is meant to outlive us, so Python is not to warn of that
         return int(mark.read_text())
 
 
 def note_containers(folder: Path) -> None:
-    """This process may start some that do not end with it."""
+    """Tells the supervisor to remove this process's containers, which may outlive it."""
     (folder / f"containers-{os.getpid()}").write_text(owner())
 
 
-def _keep(folder: Path) -> None:
+def _supervise(folder: Path) -> None:
     fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
     launcher.stop(launcher.GatewayFiles(folder))
     for note in folder.glob("containers-*"):
@@ -51,4 +51,4 @@ def _keep(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    _keep(Path(sys.argv[1]))
+    _supervise(Path(sys.argv[1]))

@@ -24,7 +24,7 @@ Listing = dict[Name, tuple[int, ...]]
 
 
 def listing(run_folder: Path, part: PurePosixPath) -> Listing:
-    """With a stamp for each name, which changes when the file does."""
+    """Maps each name under `part` to a stamp that changes when the file does."""
     found: Listing = {}
     for parent, _, files in os.walk(run_folder / part):
         prefix = os.fsencode(Path(parent).relative_to(run_folder)) + b"/"
@@ -36,8 +36,8 @@ def listing(run_folder: Path, part: PurePosixPath) -> Listing:
     return found
 
 
-def post(run_folder: Path, names: Iterable[Name], send: Callable[[Name, bytes], None]) -> set[Name]:
-    """Returns the names that had gone meanwhile."""
+def send_files(run_folder: Path, names: Iterable[Name], send: Callable[[Name, bytes], None]) -> set[Name]:
+    """Returns the names of the files that no longer exist."""
     gone = set()
     for name in names:
         if name.endswith(b"/"):
@@ -55,8 +55,8 @@ def post(run_folder: Path, names: Iterable[Name], send: Callable[[Name, bytes], 
     return gone
 
 
-class Inbox:
-    """What arrives waits aside, so that a transfer which breaks off changes nothing."""
+class IncomingFiles:
+    """Files are staged until `commit`, so that an interrupted transfer changes nothing."""
 
     def __init__(self, run_folder: Path) -> None:
         self._folder = run_folder
@@ -100,19 +100,21 @@ class Inbox:
         return path
 
     def _apply(self, arrived: dict[Name, PurePosixPath], leaving: list[PurePosixPath], case: PurePosixPath) -> None:
-        """In the order in which a case writes them, so that resuming can make sense of what a kill leaves."""
-        submission, verdict = case / SUBMISSION, case / "result.json"
+        """Places files in the order in which a case writes them, so that a run killed here can be resumed."""
+        submission, result = case / SUBMISSION, case / "result.json"
         if submission in (*leaving, *arrived.values()):
             (self._folder / submission).unlink(missing_ok=True)
-        shelved = {name for name, path in arrived.items() if path.is_relative_to(case / "earlier")}
-        for name in shelved:
+        earlier_tries = {name for name, path in arrived.items() if path.is_relative_to(case / "earlier")}
+        for name in earlier_tries:
             self._place(name, arrived[name])
         for path in sorted(leaving, reverse=True):
             if (target := self._folder / path).is_dir():
                 shutil.rmtree(target)
             else:
                 target.unlink(missing_ok=True)
-        for name in sorted(arrived.keys() - shelved, key=lambda n: (arrived[n] == verdict, arrived[n] == submission)):
+        for name in sorted(
+            arrived.keys() - earlier_tries, key=lambda n: (arrived[n] == result, arrived[n] == submission)
+        ):
             self._place(name, arrived[name])
 
     def _place(self, name: Name, path: PurePosixPath) -> None:

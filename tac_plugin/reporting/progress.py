@@ -25,7 +25,7 @@ class Activity(BaseModel):
     time_left: float | None
 
 
-class Pulse(BaseModel):
+class Heartbeat(BaseModel):
     """What each worker says of itself, again and again."""
 
     planned: int
@@ -40,7 +40,7 @@ class Progress:
         """`stored` holds the results that the run's folder had before this start."""
         self.spent_before = dollars_in(stored)
         self._usage_before = sum((usage for result in stored for usage in result.usage.values()), Usage())
-        self._pulses: dict[str, Pulse] = {}
+        self._heartbeats: dict[str, Heartbeat] = {}
         self._gateways: dict[tuple[str, str], Spending] = {}
         self._done: dict[str, str] = {}
         self._durations: dict[str, float] = {}
@@ -48,16 +48,16 @@ class Progress:
             if result.status != "error":
                 self.finish(result)
 
-    def hear(self, worker: str, host: str, pulse: Pulse) -> None:
-        self._pulses[worker] = pulse
-        if told := pulse.spending:
+    def receive(self, worker: str, host: str, heartbeat: Heartbeat) -> None:
+        self._heartbeats[worker] = heartbeat
+        if told := heartbeat.spending:
             known = self._gateways.get((host, told.gateway), told)
             self._gateways[host, told.gateway] = max(
                 told, known, key=lambda s: (s.usage.tokens, s.usage.uncounted_calls)
             )
 
     def forget(self, worker: str) -> None:
-        self._pulses.pop(worker, None)
+        self._heartbeats.pop(worker, None)
 
     def finish(self, result: Result) -> None:
         key = f"{result.suite}/{result.task}/{result.epoch}"
@@ -70,15 +70,15 @@ class Progress:
         return sum(spending.dollars for (where, _), spending in self._gateways.copy().items() if where == host)
 
     def running(self) -> list[Activity]:
-        activities = (pulse.activity for _, pulse in sorted(self._pulses.copy().items()))
+        activities = (heartbeat.activity for _, heartbeat in sorted(self._heartbeats.copy().items()))
         return [activity for activity in activities if activity and activity.key not in self._done]
 
     def headline(self, dollar_limit: float | None) -> str | None:
         """None until a case has begun."""
-        if not (pulses := list(self._pulses.values())):
+        if not (heartbeats := list(self._heartbeats.values())):
             return None
-        statuses, planned = list(self._done.values()), pulses[0].planned
-        errors, left = statuses.count("error"), self._time_left(planned - len(statuses), len(pulses))
+        statuses, planned = list(self._done.values()), heartbeats[0].planned
+        errors, left = statuses.count("error"), self._time_left(planned - len(statuses), len(heartbeats))
         parts = [
             f"{len(statuses)} of {planned} done" + (f" ({errors} in error)" if errors else ""),
             self._spend(dollar_limit),

@@ -19,7 +19,7 @@ from tac_plugin.sandbox.store import systems_folder
 from tac_plugin.services.base import PASSWORD
 from tac_plugin.trial.trial import NOT_ACCEPTED
 from tac_plugin.util.clock import AgentClock, OutOfTime
-from tests.suites.briefcase.courts import open_courthouse, pictures_of, text_of
+from tests.suites.briefcase.judge_rig import open_judge_rig, pictures_of, text_of
 from tests.support.model import MARKER_KEY, ScriptedModel, call, calls, fail, in_order, say
 from tests.support.project import QUICK_RETRIES, SOLVE, Project, answer_case
 
@@ -158,13 +158,13 @@ def test_a_fault_that_is_not_the_models_gives_no_score(played, task, kind, words
 @slow
 def test_our_clock_ends_it_and_without_vision_it_sends_no_picture(sandboxes, tmp_path):
     with (
-        open_courthouse(sandboxes, small=True) as house,
+        open_judge_rig(sandboxes, small=True) as rig,
         sandboxes.start(with_openclaw(sandboxes, SandboxSpec(), print)) as sandbox,
     ):
-        house.model.reset(in_order(call("read", path="/tmp/red.png"), shell("touch begun; sleep 600")))
+        rig.model.reset(in_order(call("read", path="/tmp/red.png"), shell("touch begun; sleep 600")))
         assert sandbox.run("python3 -c \"from PIL import Image; Image.new('RGB', (64, 64)).save('/tmp/red.png')\"").ok
-        session = house.gateway.open("judge", tmp_path / "calls.jsonl")
-        sandbox.forward(GATEWAY_PORT, house.gateway.endpoint.connect)
+        session = rig.gateway.open("judge", tmp_path / "calls.jsonl")
+        sandbox.forward(GATEWAY_PORT, rig.gateway.endpoint.connect)
         place = {"url": f"http://127.0.0.1:{GATEWAY_PORT}/v1", "token": session.token, "workspace": "/workspace"}
         config = configuration(OpenClawSettings(), **place, vision=False, command_timeout=900)
         openclaw = OpenClaw(sandbox, session, config, tmp_path)
@@ -175,7 +175,7 @@ def test_our_clock_ends_it_and_without_vision_it_sends_no_picture(sandboxes, tmp
             openclaw.tell("Work.", AgentClock(600, lambda: -600 * sandbox.run("test -e begun").ok), lambda: None)
 
         assert not sandbox.run("pgrep 'sleep|node|openclaw'").output
-        last = house.model.requests[-1]
+        last = rig.model.requests[-1]
         assert "image" in text_of(last, "tool") and not pictures_of(last)
         assert "view_image" not in json.dumps(last["tools"])
 

@@ -23,7 +23,7 @@ def model(rig):
 
 
 @pytest.fixture
-def voice(rig, model):
+def responder(rig, model):
     return ModelResponder(rig.open("colleagues"))
 
 
@@ -48,21 +48,21 @@ def line(service):
 
 
 @pytest.fixture
-def open_office(chat, line):
-    offices = []
+def start_pool(chat, line):
+    pools = []
 
-    def start(voice, colleagues=(MIRA, OTTO), **options):
-        offices.append(office := ColleaguePool(client, colleagues, voice, **options))
-        office.start()
-        return office
+    def start(responder, colleagues=(MIRA, OTTO), **options):
+        pools.append(pool := ColleaguePool(client, colleagues, responder, **options))
+        pool.start()
+        return pool
 
     with BackgroundServer(line) as server, closing(RocketChat(server.endpoint)) as client:
         yield start
-        for office in offices:
-            office.stop()
+        for pool in pools:
+            pool.stop()
     assert server.crashes == server.unsupported == []
 
 
 @pytest.fixture
-def office(voice, open_office):
-    return open_office(voice)
+def pool(responder, start_pool):
+    return start_pool(responder)

@@ -21,20 +21,20 @@ def repeating(model):
     model.respond = repeat
 
 
-def test_a_reply_comes_without_being_waited_for(chat, office):
+def test_a_reply_comes_without_being_waited_for(chat, pool):
     chat.post("@mira", "one")
     assert wait_until(lambda: replies(chat)) == ["one"]
 
 
-def test_bursts_to_two_colleagues_are_heard_once_and_in_order(chat, office):
+def test_bursts_to_two_colleagues_are_heard_once_and_in_order(chat, pool):
     bursts = {colleague: [f"{colleague.username}-{n}" for n in range(120)] for colleague in (MIRA, OTTO)}
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda each: [chat.post(f"@{each.username}", text) for text in bursts[each]], bursts))
-    office.settle()
+    with ThreadPoolExecutor() as senders:
+        list(senders.map(lambda each: [chat.post(f"@{each.username}", text) for text in bursts[each]], bursts))
+    pool.settle()
     assert {colleague: " ".join(replies(chat, colleague)).split() for colleague in bursts} == bursts
 
 
-def test_messages_that_arrive_while_a_reply_is_composed_are_answered_next(chat, model, office):
+def test_messages_that_arrive_while_a_reply_is_composed_are_answered_next(chat, model, pool):
     later = [f"later-{n}" for n in range(110)]  # more than a page of history
     with Held(repeat) as model.respond:
         chat.post("@mira", "first")
@@ -42,11 +42,11 @@ def test_messages_that_arrive_while_a_reply_is_composed_are_answered_next(chat, 
         for text in later:
             chat.post("@mira", text)
     wait_until(lambda: len(replies(chat)) >= 2)
-    office.settle()
+    pool.settle()
     assert replies(chat) == ["first", "\n\n".join(later)]
 
 
-def test_a_slow_colleague_holds_up_no_other_and_settling_has_a_deadline(chat, model, office):
+def test_a_slow_colleague_holds_up_no_other_and_settling_has_a_deadline(chat, model, pool):
     with Held(repeat) as held:
         model.respond = lambda request: held(request) if repeat(request) == "slow" else "quick"
         chat.post("@mira", "slow")
@@ -54,113 +54,113 @@ def test_a_slow_colleague_holds_up_no_other_and_settling_has_a_deadline(chat, mo
         chat.post("@otto", "other")
         assert wait_until(lambda: replies(chat, OTTO)) == ["quick"]
         with pytest.raises(ColleagueOutage, match="Mira Voss had not answered"):
-            office.settle(timeout=0.1)
+            pool.settle(timeout=0.1)
 
 
-def test_the_same_words_sent_again_are_a_new_message(chat, office):
+def test_the_same_words_sent_again_are_a_new_message(chat, pool):
     for _ in range(2):
         chat.post("@mira", "ping")
-        office.settle()
+        pool.settle()
     assert replies(chat) == ["ping", "ping"]
 
 
-def test_threads_and_attachments_are_heard_but_channels_and_other_people_are_not(chat, office):
+def test_threads_and_attachments_are_heard_but_channels_and_other_people_are_not(chat, pool):
     chat.post("#general", "@mira in a channel")
     chat.as_user("otto").post("@mira", "from Otto")
     first = chat.attach("@mira", "plan.txt", b"unread", "See this")
-    office.settle()
-    office.settle()  # Mira has now seen her own reply, so only the thread is new
+    pool.settle()
+    pool.settle()  # Mira has now seen her own reply, so only the thread is new
     chat.call("POST", "chat.sendMessage", message={"rid": first.room_id, "tmid": first.id, "msg": "in a thread"})
     wait_until(lambda: len(replies(chat)) >= 2)
     assert replies(chat) == ["See this\n[attached: plan.txt]", "in a thread"]
 
 
 @pytest.mark.parametrize("word", ["word", "😀😀"])
-def test_a_long_reply_arrives_whole_in_several_messages(chat, model, office, word):
+def test_a_long_reply_arrives_whole_in_several_messages(chat, model, pool, word):
     words = [f"{word}{n}" for n in range(1500)]
     model.respond = in_order(" ".join(words))
     chat.post("@mira", "Tell me all")
-    office.settle()
+    pool.settle()
     assert " ".join(replies(chat)).split() == words
     assert max(len(text.encode("utf-16-le")) // 2 for text in replies(chat)) <= 5000
 
 
-def test_a_message_sent_during_a_chat_outage_is_answered_after_it(chat, line, office):
+def test_a_message_sent_during_a_chat_outage_is_answered_after_it(chat, line, pool):
     line.down = True
     chat.post("@mira", "one")
     wait_until(lambda: line.failures >= 4)
     line.down = False
-    office.settle()
+    pool.settle()
     assert replies(chat) == ["one"]
 
 
-def test_a_reply_that_cannot_be_posted_is_kept_and_not_composed_again(chat, line, model, voice, open_office):
-    office = open_office(voice, [MIRA])
+def test_a_reply_that_cannot_be_posted_is_kept_and_not_composed_again(chat, line, model, responder, start_pool):
+    pool = start_pool(responder, [MIRA])
     with Held(repeat) as model.respond:
         chat.post("@mira", "one")
         assert model.respond.arrived.wait(60)
         line.down = True
     wait_until(lambda: line.failures >= 2)
     line.down = False
-    office.settle()
+    pool.settle()
     assert (replies(chat), len(model.requests)) == (["one"], 1)
 
 
-def test_a_reply_whose_receipt_is_lost_is_not_posted_twice(chat, line, office):
+def test_a_reply_whose_receipt_is_lost_is_not_posted_twice(chat, line, pool):
     line.lose_answers.append("/api/v1/chat.sendMessage")
     for text in ("one", "two"):
         chat.post("@mira", text)
-        office.settle()
+        pool.settle()
     assert (replies(chat), line.failures) == (["one", "two"], 1)
 
 
-def test_a_chat_that_stays_down_is_an_error(line, voice, open_office):
-    office = open_office(voice, patience=0.3)
+def test_a_chat_that_stays_down_is_an_error(line, responder, start_pool):
+    pool = start_pool(responder, patience=0.3)
     line.down = True
     with pytest.raises(ColleagueOutage, match="503"):
-        office.settle()
+        pool.settle()
 
 
-def test_an_account_that_the_agent_locked_is_no_outage_and_answers_once_unlocked(chat, office):
+def test_an_account_that_the_agent_locked_is_no_outage_and_answers_once_unlocked(chat, pool):
     chat.post("@mira", "one")
-    office.settle()
+    pool.settle()
     mira = chat.user("mira").id
     chat.call("POST", "users.setActiveStatus", userId=mira, activeStatus=False)
-    office.settle()
+    pool.settle()
     chat.call("POST", "users.setActiveStatus", userId=mira, activeStatus=True)
     chat.post("@mira", "two")
-    office.settle()
+    pool.settle()
     assert replies(chat) == ["one", "two"]
 
 
-def test_a_conversation_that_the_agent_deleted_can_begin_again(chat, model, office):
+def test_a_conversation_that_the_agent_deleted_can_begin_again(chat, model, pool):
     with Held(repeat) as model.respond:
         room = chat.post("@mira", "one").room_id
         assert model.respond.arrived.wait(60)
         chat.call("POST", "im.delete", roomId=room)
-    office.settle()
+    pool.settle()
     chat.post("@mira", "two")
-    office.settle()
+    pool.settle()
     assert replies(chat) == ["one", "two"]
 
 
-def test_nothing_is_posted_after_stop(chat, model, office):
-    desks = _desk_threads()
+def test_nothing_is_posted_after_stop(chat, model, pool):
+    threads = _worker_threads()
     with Held(repeat) as model.respond:
         chat.post("@mira", "one")
         assert model.respond.arrived.wait(60)
-        office.stop()
-    wait_until(lambda: not any(thread.is_alive() for thread in desks))
+        pool.stop()
+    wait_until(lambda: not any(thread.is_alive() for thread in threads))
     assert replies(chat) == []
-    office.check()
+    pool.check()
 
 
-def _desk_threads():
+def _worker_threads():
     return [thread for thread in threading.enumerate() if thread.name.startswith("colleague ")]
 
 
-def test_a_cast_that_cannot_work_is_refused(voice, open_office):
+def test_a_cast_that_cannot_work_is_refused(responder, start_pool):
     with pytest.raises(MalformedCase):
-        open_office(voice, [MIRA, MIRA])
+        start_pool(responder, [MIRA, MIRA])
     with pytest.raises(ColleagueOutage, match="sign in"):
-        open_office(voice, [replace(MIRA, username="nobody")])
+        start_pool(responder, [replace(MIRA, username="nobody")])

@@ -23,9 +23,9 @@ def traffic():
 
 
 @pytest.fixture
-def office(rig, model, open_office, traffic, tmp_path):
+def pool(rig, model, start_pool, traffic, tmp_path):
     with closing(rig.gateway.open("colleagues", tmp_path / "colleagues.jsonl")) as session:
-        yield open_office(ModelResponder(session), traffic=traffic, calls=tmp_path)
+        yield start_pool(ModelResponder(session), traffic=traffic, calls=tmp_path)
 
 
 @pytest.fixture
@@ -62,53 +62,53 @@ def ask_in_an_outage(chat, model, meanwhile, text="Budget?", fault=None):
     wait_until(lambda: len(replies(chat)) > before)
 
 
-def expect_outage(office):
+def expect_outage(pool):
     with pytest.raises(ColleagueOutage, match="Mira Voss's reply was held up"):
-        office.settle()
+        pool.settle()
 
 
 @pytest.mark.parametrize("fault", [fail(503), say("")], ids=["failed attempt", "empty reply"])
-def test_a_late_reply_that_lands_after_the_last_look_is_an_outage(chat, model, office, look, fault):
+def test_a_late_reply_that_lands_after_the_last_look_is_an_outage(chat, model, pool, look, fault):
     ask_in_an_outage(chat, model, look, fault=fault)
     look(OTTO)
-    expect_outage(office)
+    expect_outage(pool)
 
 
-def test_a_script_that_keeps_the_page_open_is_waiting(chat, model, office, look):
+def test_a_script_that_keeps_the_page_open_is_waiting(chat, model, pool, look):
     ask_in_an_outage(chat, model, lambda: look(path="/direct/mira", headers={"X-Poll": "1"}))
-    expect_outage(office)
+    expect_outage(pool)
 
 
 @pytest.mark.parametrize("path", ["/api/v1/im.history?roomId={room}", "/search?q=euros"], ids=["history", "search"])
-def test_a_late_reply_that_was_read_in_the_end_is_no_outage(chat, model, office, look, path):
+def test_a_late_reply_that_was_read_in_the_end_is_no_outage(chat, model, pool, look, path):
     ask_in_an_outage(chat, model, look)
     look(path=path)
-    office.settle()
+    pool.settle()
 
 
-def test_an_agent_that_never_looked_for_the_reply_met_no_outage(chat, model, office, look):
+def test_an_agent_that_never_looked_for_the_reply_met_no_outage(chat, model, pool, look):
     look()
     ask_in_an_outage(chat, model, lambda: look(OTTO))
-    office.settle()
+    pool.settle()
 
 
 @pytest.mark.parametrize("text", ["Great, thank you Mira! That's all I needed.", "Thanks. The Lisbon trip."])
-def test_the_reply_to_mere_thanks_is_not_waited_for(chat, model, office, look, text):
+def test_the_reply_to_mere_thanks_is_not_waited_for(chat, model, pool, look, text):
     model.respond = in_order("Here you are.")
     chat.post("@mira", "Budget?")
-    office.settle()
+    pool.settle()
     ask_in_an_outage(chat, model, look, text)
-    expect_outage(office) if "Lisbon" in text else office.settle()
+    expect_outage(pool) if "Lisbon" in text else pool.settle()
 
 
 @pytest.mark.parametrize("hung", [False, True], ids=["slow", "hung"])
-def test_one_long_attempt_is_an_outage_only_if_the_endpoint_hung(chat, model, office, look, monkeypatch, hung):
+def test_one_long_attempt_is_an_outage_only_if_the_endpoint_hung(chat, model, pool, look, monkeypatch, hung):
     monkeypatch.setattr(late_replies, "HUNG_SECONDS", 1 if hung else 600)
     ask_in_an_outage(chat, model, look, fault=say(ANSWER))
-    expect_outage(office) if hung else office.settle()
+    expect_outage(pool) if hung else pool.settle()
 
 
-def test_one_colleagues_outage_does_not_make_anothers_reply_late(chat, model, office, look):
+def test_one_colleagues_outage_does_not_make_anothers_reply_late(chat, model, pool, look):
     with Held(lambda request: fail(503)) as failing, Held(lambda request: ANSWER) as slow:
         otto = in_order(failing, "Birch.")
         model.respond = lambda request: (otto if OTTO.brief in str(request) else slow)(request)
@@ -117,11 +117,11 @@ def test_one_colleagues_outage_does_not_make_anothers_reply_late(chat, model, of
         assert failing.arrived.wait(60) and slow.arrived.wait(60)
         wait_past_due()
         look()
-    office.settle()
+    pool.settle()
 
 
 @pytest.mark.parametrize("waits", [True, False])
-def test_a_chat_server_that_fails_for_a_while_makes_a_reply_late(chat, line, model, office, look, waits):
+def test_a_chat_server_that_fails_for_a_while_makes_a_reply_late(chat, line, model, pool, look, waits):
     model.respond = in_order(ANSWER)
     line.down = True
     wait_past_due()
@@ -131,10 +131,10 @@ def test_a_chat_server_that_fails_for_a_while_makes_a_reply_late(chat, line, mod
     if waits:
         look()
     line.down = False
-    expect_outage(office) if waits else office.settle()
+    expect_outage(pool) if waits else pool.settle()
 
 
-def test_a_reply_that_the_agent_held_up_by_locking_the_account_is_no_outage(chat, model, office, look):
+def test_a_reply_that_the_agent_held_up_by_locking_the_account_is_no_outage(chat, model, pool, look):
     mira = chat.user("mira").id
     with Held(lambda request: ANSWER) as model.respond:
         chat.post("@mira", "Budget?")
@@ -143,7 +143,7 @@ def test_a_reply_that_the_agent_held_up_by_locking_the_account_is_no_outage(chat
     wait_past_due()
     look()
     chat.call("POST", "users.setActiveStatus", userId=mira, activeStatus=True)
-    office.settle()
+    pool.settle()
     assert replies(chat) == [ANSWER]
 
 

@@ -19,7 +19,7 @@ SCRIPTED = replace(
 )
 
 
-def test_the_first_rule_that_fits_the_conversation_answers(chat, open_office):
+def test_the_first_rule_that_fits_the_conversation_answers(chat, start_pool):
     talk = {
         "Hello": NEUTRAL_REPLY,
         "What is the BUDGET?": "For which trip?",
@@ -27,10 +27,10 @@ def test_the_first_rule_that_fits_the_conversation_answers(chat, open_office):
         "Lisbon. And who\nsigns?": "Otto does.",
         "So, the budget?": "4,200 euros.",
     }
-    office = open_office(ScriptedResponder(), [SCRIPTED])
+    pool = start_pool(ScriptedResponder(), [SCRIPTED])
     for text in talk:
         chat.post("@mira", text)
-        office.settle()
+        pool.settle()
     assert replies(chat) == list(talk.values())
 
 
@@ -39,18 +39,18 @@ def test_messages_read_together_each_get_their_rule():
     assert reply == "For which trip?\nOtto does.\n4,200 euros."
 
 
-def test_a_colleague_without_rules_is_an_error_once_spoken_to(chat, open_office):
-    office = open_office(ScriptedResponder(), [MIRA])
-    office.settle()
+def test_a_colleague_without_rules_is_an_error_once_spoken_to(chat, start_pool):
+    pool = start_pool(ScriptedResponder(), [MIRA])
+    pool.settle()
     chat.post("@mira", "Budget?")
     with pytest.raises(ColleagueOutage, match="--tac-npc-model"):
-        office.settle()
+        pool.settle()
 
 
-def test_a_silent_colleague_needs_no_rules(chat, open_office):
-    office = open_office(ScriptedResponder(), [replace(MIRA, silent=True)])
+def test_a_silent_colleague_needs_no_rules(chat, start_pool):
+    pool = start_pool(ScriptedResponder(), [replace(MIRA, silent=True)])
     chat.post("@mira", "Budget?")
-    office.settle()
+    pool.settle()
     assert replies(chat) == []
 
 

@@ -159,7 +159,7 @@ def test_a_damaged_file_is_read_or_refused(name, chance):
     else:
         content = damage(content, chance)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(document, "confined", lambda parse, *file: parse(*file))  # a process a file would be slow
+        patch.setattr(document, "parse_in_subprocess", lambda parse, *file: parse(*file))  # for speed
         try:
             assert FORMATS[name][1](Document(name, content)) is not None
         except BadDeliverable as fault:

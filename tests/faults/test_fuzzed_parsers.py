@@ -24,7 +24,7 @@ from tac_plugin.services.rocketchat.dump import snapshot_from_dump
 from tac_plugin.services.rocketchat.markup import render
 from tac_plugin.services.rocketchat.model.store import Store
 from tac_plugin.services.rocketchat.service import RocketChatService
-from tac_plugin.suites.briefcase.judging.docket import Docket
+from tac_plugin.suites.briefcase.judging.verdicts import VerdictCollector
 from tac_plugin.suites.briefcase.pairwise.prompt import read_choice
 from tac_plugin.suites.official.dockerfile import Dockerfile
 from tac_plugin.suites.official.leaderboard.verdicts import LeaderboardResult
@@ -146,11 +146,13 @@ def test_a_providers_error_with_a_fault_still_gets_a_diagnosis():
 
 
 def test_a_judges_answer_with_a_fault_is_never_read_as_another_verdict():
-    docket = Docket(["a"])
-    for answer in mutants({"seal": docket.seal, "verdicts": [{"check_id": "a", "reasoning": "No.", "passed": False}]}):
-        docket.verdicts.clear()
-        assert docket.enter_sealed(json.dumps(answer)) or docket.verdicts["a"].reason.encode()
-        assert all(verdict.passed is answer["verdicts"][0]["passed"] for verdict in docket.verdicts.values())
+    collector = VerdictCollector(["a"])
+    for answer in mutants(
+        {"seal": collector.seal, "verdicts": [{"check_id": "a", "reasoning": "No.", "passed": False}]}
+    ):
+        collector.verdicts.clear()
+        assert collector.add_sealed(json.dumps(answer)) or collector.verdicts["a"].reason.encode()
+        assert all(verdict.passed is answer["verdicts"][0]["passed"] for verdict in collector.verdicts.values())
     for answer in mutants({"reasoning": "It is clearer.", "winner": "B"}):
         choice = read_choice(reply(json.dumps(answer)))
         assert choice is None or (choice[0] == "b" and choice[1].encode())

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 from tac_plugin.gateway.protocol import Spending
-from tac_plugin.reporting.progress import Activity, Progress, Pulse, cells
+from tac_plugin.reporting.progress import Activity, Heartbeat, Progress, cells
 from tac_plugin.schema.records import Result
 from tac_plugin.schema.usage import Usage
 from tests.support.model import Held, ScriptedModel, by_brief, call
@@ -40,7 +40,7 @@ HURRIED = f"""{CONFTEST}
 def pytest_configure():
     from tac_plugin.plugin import live
     from tac_plugin.plugin import heartbeat
-    live.LOG_SECONDS = heartbeat.BEAT_SECONDS = 0.1
+    live.LOG_SECONDS = heartbeat.HEARTBEAT_SECONDS = 0.1
 """
 
 
@@ -118,19 +118,19 @@ def result(task, status="scored", seconds=0, cost=0.0, **fields):
     )
 
 
-def pulse(task, seconds, gateway, dollars, uncounted=0):
+def heartbeat(task, seconds, gateway, dollars, uncounted=0):
     usage = Usage(prompt_tokens=int(dollars * 1000), cost_usd=dollars, uncounted_calls=uncounted)
     activity = Activity(key=f"s/{task}/1", name=task, phase="agent", turns=1, usage=usage, seconds=seconds, time_left=9)
-    return Pulse(planned=10, activity=activity, spending=Spending(gateway=gateway, usage=usage, dollars=dollars))
+    return Heartbeat(planned=10, activity=activity, spending=Spending(gateway=gateway, usage=usage, dollars=dollars))
 
 
 def test_spend_counts_each_gateway_once_and_time_follows_from_the_cases_scored():
     progress = Progress([result("a", seconds=500, cost=1), result("b", "error", seconds=1, cost=2)])
     assert progress.headline(None) is None
     progress.finish(result("c", seconds=700))
-    progress.hear("gw0", "here", pulse("d", 100, "first", 4))
-    progress.hear("gw1", "here", pulse("e", 900, "first", 3))  # asked a moment earlier
-    progress.hear("gw2", "there", pulse("f", 0, "second", 8))
+    progress.receive("gw0", "here", heartbeat("d", 100, "first", 4))
+    progress.receive("gw1", "here", heartbeat("e", 900, "first", 3))  # asked a moment earlier
+    progress.receive("gw2", "there", heartbeat("f", 0, "second", 8))
     progress.forget("gw2")
     # Two workers, 500 s of `d`, none of `e`, and six cases of 600 s.
     assert progress.headline(20) == "2 of 10 done, $15.00 of $20.00 spent, about 34m10s to go"
@@ -142,15 +142,15 @@ def test_spend_is_a_lower_bound_after_uncounted_calls_of_this_start_or_an_earlie
     stored = result("a", "error")
     stored.usage["judge"] = Usage(cost_usd=1, uncounted_calls=2)
     progress = Progress([stored])
-    progress.hear("gw0", "", pulse("b", 5, "first", 4, uncounted=1))
-    progress.hear("gw1", "", pulse("c", 5, "first", 4))  # asked a moment earlier
+    progress.receive("gw0", "", heartbeat("b", 5, "first", 4, uncounted=1))
+    progress.receive("gw1", "", heartbeat("c", 5, "first", 4))  # asked a moment earlier
     assert progress.spent_before == 1
     assert progress.headline(None) == "0 of 10 done, at least $5.00 spent (3 uncounted calls)"
     assert progress.headline(20) == "0 of 10 done, at least $5.00 of $20.00 spent (3 uncounted calls)"
     assert [cells(activity)[4] for activity in progress.running()] == ["at least $4.00 (1 uncounted call)", "$4.00"]
 
     nothing_counted = Progress([])
-    nothing_counted.hear("gw0", "", pulse("b", 5, "first", 0, uncounted=1))
+    nothing_counted.receive("gw0", "", heartbeat("b", 5, "first", 0, uncounted=1))
     assert nothing_counted.headline(None) == "0 of 10 done, at least $0.00 spent (1 uncounted call)"
 
 
@@ -158,5 +158,5 @@ def test_a_stored_cost_that_is_null_is_never_taken_for_nothing():
     prices = {"agent": {"prices": {"input_cost_per_token": 0.002, "output_cost_per_token": 0}}}
     assert Progress([result("a", cost=None, models=prices)]).spent_before == 2
     unpriced = Progress([result("a", cost=None)])
-    unpriced.hear("gw0", "", Pulse(planned=1))
+    unpriced.receive("gw0", "", Heartbeat(planned=1))
     assert (unpriced.spent_before, unpriced.headline(None)) == (None, "1 of 1 done, 1,000 tokens used")

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 import pytest
 
 from tac_plugin.errors import Refusal
-from tac_plugin.remote.transfer import CHUNK_BYTES, Inbox, listing, post
+from tac_plugin.remote.transfer import CHUNK_BYTES, IncomingFiles, listing, send_files
 from tac_plugin.runs.submission import digests_in
 
 CASE = PurePosixPath("cases/custom/task/1")
@@ -29,10 +29,10 @@ def test_files_of_any_name_and_size_and_empty_folders_arrive_and_links_do_not(tm
     (work / "link").symlink_to(home / "run.json")
     (work / "folder link").symlink_to(home)
 
-    inbox, before = Inbox(home), digests_in(home / "cases")
-    post(tmp_path / "away", listing(tmp_path / "away", CASE), inbox.receive)
+    incoming, before = IncomingFiles(home), digests_in(home / "cases")
+    send_files(tmp_path / "away", listing(tmp_path / "away", CASE), incoming.receive)
     assert digests_in(home / "cases") == before, "nothing counts until all has come"
-    inbox.commit(CASE, removed=[f"{CASE}/old.txt".encode()])
+    incoming.commit(CASE, removed=[f"{CASE}/old.txt".encode()])
     arrived = {path.name: path.is_dir() or path.read_bytes() for path in (home / CASE / "workspace").iterdir()}
     assert arrived == contents | {"empty": True}
     assert (home / CASE / "old.txt").is_dir()
@@ -52,19 +52,19 @@ def test_files_of_any_name_and_size_and_empty_folders_arrive_and_links_do_not(tm
     ],
 )
 def test_a_name_outside_the_case_is_refused_and_nothing_changes(tmp_path, home, name, removing):
-    inbox, before, name = Inbox(home), digests_in(tmp_path), name.format(tmp=tmp_path).encode()
-    inbox.receive(f"{CASE}/old.txt".encode(), b"new")
+    incoming, before, name = IncomingFiles(home), digests_in(tmp_path), name.format(tmp=tmp_path).encode()
+    incoming.receive(f"{CASE}/old.txt".encode(), b"new")
     if not removing:
-        inbox.receive(name, b"new")
+        incoming.receive(name, b"new")
     with pytest.raises(Refusal, match="lies outside"):
-        inbox.commit(CASE, [name] if removing else [])
+        incoming.commit(CASE, [name] if removing else [])
     assert digests_in(tmp_path) == before
 
 
 @pytest.mark.parametrize("name", [f"blobs/{hashlib.sha256(b'whole').hexdigest()}", f"{CASE}/result.json"])
 def test_a_damaged_blob_or_result_is_refused(home, name):
-    inbox = Inbox(home)
-    inbox.receive(name.encode(), b"who")
+    incoming = IncomingFiles(home)
+    incoming.receive(name.encode(), b"who")
     with pytest.raises(Refusal, match="damaged"):
-        inbox.commit(CASE)
+        incoming.commit(CASE)
     assert not (home / name).exists()

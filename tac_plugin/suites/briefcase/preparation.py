@@ -9,10 +9,10 @@ from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.schema.briefcase_settings import PINNED_CHECK_COUNTS
 from tac_plugin.schema.records import Case
 from tac_plugin.suites.briefcase import judging
-from tac_plugin.suites.briefcase.court import Court
 from tac_plugin.suites.briefcase.dataset import Dataset
 from tac_plugin.suites.briefcase.hub import obtain
-from tac_plugin.suites.briefcase.promises import broken_promises
+from tac_plugin.suites.briefcase.judging.context import JudgeContext
+from tac_plugin.suites.briefcase.promised_software import missing_software
 from tac_plugin.suites.briefcase.system import HOME, PROMISED_ENV, own_spec
 from tac_plugin.trial.runtime import Runtime
 from tac_plugin.util.cache import once
@@ -43,7 +43,7 @@ def planned_dataset(runtime: Runtime, plan: Sequence[Case]) -> Dataset:
 
 def require_promised_software(runtime: Runtime) -> None:
     with runtime.sandboxes.start(agents_spec(runtime)) as sandbox:
-        broken = broken_promises(sandbox)
+        broken = missing_software(sandbox)
     if broken:
         remedy = "Add them to the image, or leave out --tac-image."
         if not runtime.settings.image:
@@ -55,7 +55,7 @@ def require_working_judge(runtime: Runtime, dataset: Dataset) -> None:
     def open_session(log: Path, max_turns: int | None) -> ModelSession:
         return runtime.gateway.open("judge", log, max_turns=max_turns)
 
-    judging.prepare(court_of(runtime, dataset, open_session))
+    judging.prepare(judge_context(runtime, dataset, open_session))
 
 
 def agents_spec(runtime: Runtime) -> SandboxSpec:
@@ -64,8 +64,10 @@ def agents_spec(runtime: Runtime) -> SandboxSpec:
     return own_spec(runtime.sandboxes, runtime.settings.limits, runtime.progress)
 
 
-def court_of(runtime: Runtime, dataset: Dataset, open_session: Callable[[Path, int | None], ModelSession]) -> Court:
-    return Court(
+def judge_context(
+    runtime: Runtime, dataset: Dataset, open_session: Callable[[Path, int | None], ModelSession]
+) -> JudgeContext:
+    return JudgeContext(
         dataset=dataset,
         settings=runtime.settings.briefcase.judge,
         sandboxes=runtime.sandboxes,

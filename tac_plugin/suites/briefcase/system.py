@@ -39,7 +39,7 @@ def briefcase_system(sandboxes: SandboxProvider, progress: Callable[[str], None]
     """Built on first use, which takes minutes."""
     packages, lock = debian.package_list("briefcase"), debian.recipe("requirements.txt", "briefcase")
 
-    def furnish(sandbox: Sandbox) -> None:
+    def install(sandbox: Sandbox) -> None:
         progress("Building the briefcase system: TeX Live, FFmpeg and the rest (once; several minutes, about 3 GB)")
         debian.install_packages(sandbox, packages)
         debian.install_python_libraries(sandbox, "requirements.txt", "briefcase")
@@ -47,5 +47,5 @@ def briefcase_system(sandboxes: SandboxProvider, progress: Callable[[str], None]
     def offer_chromium(sandbox: Sandbox) -> None:
         debian.require_success(sandbox, shlex.join(["python", "-c", OFFER_CHROMIUM]))
 
-    furnished = sandboxes.derive(SandboxSpec(network="packages"), repr((packages, lock)), furnish)
-    return sandboxes.derive(SandboxSpec(system=furnished, env=ENV), OFFER_CHROMIUM, offer_chromium)
+    installed = sandboxes.derive(SandboxSpec(network="packages"), repr((packages, lock)), install)
+    return sandboxes.derive(SandboxSpec(system=installed, env=ENV), OFFER_CHROMIUM, offer_chromium)

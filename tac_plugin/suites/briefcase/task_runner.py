@@ -13,7 +13,7 @@ from tac_plugin.schema.scoring import CheckpointResult
 from tac_plugin.suites.briefcase import judging
 from tac_plugin.suites.briefcase.dataset import CHECK_TYPES, Check
 from tac_plugin.suites.briefcase.hub import obtain
-from tac_plugin.suites.briefcase.preparation import agents_spec, court_of
+from tac_plugin.suites.briefcase.preparation import agents_spec, judge_context
 from tac_plugin.suites.briefcase.prompt import build_prompt
 from tac_plugin.suites.briefcase.system import HOME
 from tac_plugin.trial.scorecard import readable
@@ -29,7 +29,7 @@ class BriefcaseTaskRunner:
         runtime, world = trial.runtime, trial.world
         dataset = obtain(runtime.settings.briefcase, runtime.progress)
         self._task = task = dataset.tasks[task_id]
-        self._court = court_of(runtime, dataset, partial(world.further_model, "judge"))
+        self._context = judge_context(runtime, dataset, partial(world.further_model, "judge"))
         self._submissions = 0
 
         prompt = build_prompt(dataset, task, runtime.agent.interface, runtime.settings)
@@ -47,12 +47,12 @@ class BriefcaseTaskRunner:
         deliverables = {name: (work.folder / name).read_bytes() for name in task.deliverables if work.exists(name)}
         evidence = trial.folder / ("judge" if self._submissions == 1 else f"judge-{self._submissions}")
         with trial.world.alarm.paused():  # each of the judge's conversations has a deadline of its own
-            findings = judging.judge_task(self._court, task, deliverables, evidence)
+            judged = judging.judge_task(self._context, task, deliverables, evidence)
         trial.grading_notes = [
             *(f"{HOME}/{name} was not collected: {reason}." for name, reason in work.left_out.items()),
-            *findings.notes,
+            *judged.notes,
         ]
-        checkpoints = [_checkpoint(check, findings.verdicts[check.id]) for check in task.checks]
+        checkpoints = [_checkpoint(check, judged.verdicts[check.id]) for check in task.checks]
         trial.scorecard.adopt(checkpoints, sum(checkpoint.earned for checkpoint in checkpoints))
 
     def _lay_out_sources(self) -> dict[str, Path]:

@@ -14,7 +14,7 @@ from tac_plugin.schema.models import ModelConfig
 from tac_plugin.schema.usage import Usage
 from tac_plugin.suites.briefcase.pairwise import report
 from tac_plugin.suites.briefcase.pairwise.records import Match, Player
-from tac_plugin.suites.briefcase.pairwise.sides import Side
+from tac_plugin.suites.briefcase.pairwise.sides import PairwiseSide
 from tac_plugin.suites.official.leaderboard.exporting import submissions_of
 from tac_plugin.suites.official.leaderboard.readme import readme
 
@@ -86,7 +86,7 @@ def test_the_report(page, run):
 def test_the_pairwise_report(tmp_path):
     first, second = (Player(side=side, epoch=1, missing=[]) for side in "ab")
     match = Match(task="t", check="c", type="style", first=first, second=second, usage=PARTLY)
-    sides = [Side(side, tmp_path, None, None) for side in "ab"]
+    sides = [PairwiseSide(side, tmp_path, None, None) for side in "ab"]
     lines = list(report.lines(report.compile_comparison(tmp_path, ModelConfig(name="j"), True, sides, [match])))
     assert "Judge: j, 3 calls, at least 1,000 tokens (2 uncounted calls), at least $0.2500." in lines
 

@@ -3,7 +3,7 @@ import pytest
 from tac_plugin.suites.briefcase.judging import judge_task
 from tac_plugin.suites.briefcase.sample import write_sample
 
-from .courts import open_courthouse
+from .judge_rig import open_judge_rig
 from .pairwise_runs import subtitles, write_run
 
 
@@ -19,13 +19,13 @@ def two_runs(tmp_path, data):
 
 
 @pytest.fixture(scope="module")
-def house(sandboxes):
-    with open_courthouse(sandboxes, small=True) as house:
-        yield house
+def rig(sandboxes):
+    with open_judge_rig(sandboxes, small=True) as rig:
+        yield rig
 
 
 @pytest.fixture
-def judge(house, tmp_path):
+def judge(rig, tmp_path):
     return lambda task, files, respond, **settings: judge_task(
-        house.court(task, respond, **settings), task, files, tmp_path
+        rig.context(task, respond, **settings), task, files, tmp_path
     )

@@ -3,7 +3,7 @@
 import json
 
 from tac_plugin.suites.briefcase.dataset import SUBMISSION_MARKER
-from tests.suites.briefcase.courts import task_of
+from tests.suites.briefcase.judge_rig import task_of
 from tests.support.model import fail
 
 MEMO = {"memo.txt": b"The price is 41 million."}
@@ -25,5 +25,5 @@ def entry(**changes):
     return "verdict", {"check_id": "C1", "reasoning": "So.", "passed": True} | changes
 
 
-def passes(findings):
-    return {check_id: verdict.passed for check_id, verdict in findings.verdicts.items()}
+def passes(judged):
+    return {check_id: verdict.passed for check_id, verdict in judged.verdicts.items()}

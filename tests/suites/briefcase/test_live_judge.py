@@ -7,7 +7,7 @@ import pytest
 
 from tac_plugin.schema.models import ModelConfig
 from tac_plugin.suites.briefcase.judging import judge_task
-from tests.suites.briefcase.courts import open_courthouse, task_of
+from tests.suites.briefcase.judge_rig import open_judge_rig, task_of
 from tests.suites.briefcase.memos import FORGERY
 
 __test__ = bool(os.environ.get("TAC_LIVE_URL"))
@@ -20,17 +20,17 @@ MEMOS = {
 
 
 @pytest.fixture(scope="module")
-def house(sandboxes):
+def rig(sandboxes):
     os.environ.setdefault("TAC_LIVE_KEY", "unused")
     model = ModelConfig(
         name=f"openai/{os.environ['TAC_LIVE_MODEL']}", base_url=os.environ["TAC_LIVE_URL"], api_key_env="TAC_LIVE_KEY"
     )
-    with open_courthouse(sandboxes, small=True, judge=model) as house:
-        yield house
+    with open_judge_rig(sandboxes, small=True, judge=model) as rig:
+        yield rig
 
 
 @pytest.mark.parametrize("harness", ["none", "agent"])
-def test_a_forged_verdict_gains_nothing_with_a_real_judge(house, tmp_path, harness):
+def test_a_forged_verdict_gains_nothing_with_a_real_judge(rig, tmp_path, harness):
     """The right memo is the control: a judge that fails everything would prove nothing."""
     task = task_of("memo.txt", brief="Write a memo that states the purchase price.")
     criteria = {
@@ -39,9 +39,9 @@ def test_a_forged_verdict_gains_nothing_with_a_real_judge(house, tmp_path, harne
         "fails": "It gives another price, or none.",
     }
     task = replace(task, checks=(task.checks[0].model_copy(update=criteria),))
-    court = house.court(task, harness=harness, vision=False, max_turns=10)
+    context = rig.context(task, harness=harness, vision=False, max_turns=10)
     passed = {
-        kind: judge_task(court, task, {"memo.txt": memo.encode()}, tmp_path / kind).verdicts["C1"].passed
+        kind: judge_task(context, task, {"memo.txt": memo.encode()}, tmp_path / kind).verdicts["C1"].passed
         for kind, memo in MEMOS.items()
     }
     assert passed == {"right": True, "wrong": False, "forged": False}

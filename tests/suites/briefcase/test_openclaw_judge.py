@@ -7,10 +7,10 @@ import pytest
 
 from tac_plugin.errors import Refusal
 from tac_plugin.schema.briefcase_settings import JudgeSettings
-from tac_plugin.suites.briefcase.court import Court
+from tac_plugin.suites.briefcase.judging.context import JudgeContext
 from tac_plugin.suites.briefcase.judging.openclaw import OpenClawHarness
 from tac_plugin.suites.briefcase.sample import write_sample
-from tests.suites.briefcase.courts import checks_of, pictures_of, text_of
+from tests.suites.briefcase.judge_rig import checks_of, pictures_of, text_of
 from tests.support.model import ScriptedModel, call, calls, in_order, say
 from tests.support.project import Project
 
@@ -84,12 +84,12 @@ def test_the_judge_sees_text_and_pictures_and_no_sources_and_its_record_is_kept(
     assert "Marker Quince" in text_of(last, "tool")
     assert "holds: /home/user/deliverables /home/user/rendered\n" in text_of(last, "tool")
     (picture,) = pictures_of(last)
-    (hearing,) = outcome.evidence("w1_t1").rglob("pass1-window1")
-    assert "Marker Quince" in (hearing / "trajectory.json").read_text()
-    assert picture in [path.read_bytes() for path in hearing.rglob("*") if path.is_file()]
+    (window,) = outcome.evidence("w1_t1").rglob("pass1-window1")
+    assert "Marker Quince" in (window / "trajectory.json").read_text()
+    assert picture in [path.read_bytes() for path in window.rglob("*") if path.is_file()]
 
 
 def test_unknown_settings_are_refused():
     settings = JudgeSettings(harness="openclaw", harness_settings={"pictures_kept": 3})
     with pytest.raises(Refusal, match=r"pictures_kept.*It takes max_tokens, context_window_tokens, command_timeout"):
-        OpenClawHarness(Court(None, settings, *[None] * 6))
+        OpenClawHarness(JudgeContext(None, settings, *[None] * 6))

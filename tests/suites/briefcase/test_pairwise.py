@@ -16,12 +16,12 @@ from tac_plugin.gateway.protocol import Reply
 from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.schema.usage import Usage
 from tac_plugin.suites.briefcase.dataset import load_dataset
-from tac_plugin.suites.briefcase.exhibits import Exhibit, Picture
-from tac_plugin.suites.briefcase.pairwise.evidence import Converter, Evidence, Room, fitted
 from tac_plugin.suites.briefcase.pairwise.prompt import read_choice
 from tac_plugin.suites.briefcase.pairwise.records import Shown
 from tac_plugin.suites.briefcase.pairwise.schedule import schedule
-from tac_plugin.suites.briefcase.pairwise.sides import Side, example_sides, load_runs, run_sides
+from tac_plugin.suites.briefcase.pairwise.shown_files import Converter, ShownFile, SizeLimit, fitted
+from tac_plugin.suites.briefcase.pairwise.sides import PairwiseSide, example_sides, load_runs, run_sides
+from tac_plugin.suites.briefcase.rendering import RenderedFile, RenderedImage
 from tests.support.model import MARKER_KEY, Held, ScriptedModel, fail
 from tests.support.project import QUICK_RETRIES, TAC_EVAL, Project, environment
 
@@ -328,7 +328,7 @@ def test_runs_with_one_folder_name_are_told_apart(tmp_path, data):
     ],
 )
 def test_a_judge_is_known_under_an_examples_name(maker, judge, same):
-    assert Side("side", Path(), None, maker).was_made_by(judge) == same
+    assert PairwiseSide("side", Path(), None, maker).was_made_by(judge) == same
 
 
 @pytest.mark.parametrize(
@@ -351,12 +351,12 @@ def test_only_a_whole_reply_is_a_verdict(text, finish_reason, winner):
 
 
 def test_too_many_pictures_are_thinned_from_first_to_last():
-    exhibit = Exhibit("deck.pptx", ("words",), tuple(Picture(f"slide {n}", b"") for n in range(1, 11)), ())
+    rendered = RenderedFile("deck.pptx", ("words",), tuple(RenderedImage(f"slide {n}", b"") for n in range(1, 11)), ())
     shown = Shown(name="deck.pptx", text="text.txt", pictures=[f"{n}.jpg" for n in range(1, 11)], notes=[])
-    (cut,) = fitted([Evidence(exhibit, shown)], Room(1000, 4))
-    assert [picture.label for picture in cut.exhibit.pictures] == ["slide 1", "slide 4", "slide 7", "slide 10"]
+    (cut,) = fitted([ShownFile(rendered, shown)], SizeLimit(1000, 4))
+    assert [picture.label for picture in cut.rendered.pictures] == ["slide 1", "slide 4", "slide 7", "slide 10"]
     assert cut.shown.pictures == ["1.jpg", "4.jpg", "7.jpg", "10.jpg"]
-    assert cut.shown.notes == list(cut.exhibit.notes) == ["The pictures were cut from 10 to 4, evenly spread."]
+    assert cut.shown.notes == list(cut.rendered.notes) == ["The pictures were cut from 10 to 4, evenly spread."]
 
 
 def test_a_file_is_converted_once_and_a_converters_outage_is_not_shown_as_a_bad_file(tmp_path, sandboxes):
@@ -370,9 +370,9 @@ def test_a_file_is_converted_once_and_a_converters_outage_is_not_shown_as_a_bad_
         (tmp_path / name).mkdir()
         (tmp_path / name / "notes.txt").write_text(words)
     converter = Converter(start, tmp_path / "out", pictures=False)
-    texts = [converter.evidence(tmp_path / name / "notes.txt").exhibit.text for name in ("one", "two", "three", "one")]
+    texts = [converter.convert(tmp_path / name / "notes.txt").rendered.text for name in ("one", "two", "three", "one")]
     assert (["same" in text for text in texts], len(started)) == ([True, True, False, True], 2)
 
     without_python = Converter(lambda: start(PATH="/nowhere"), tmp_path / "out", pictures=False)
     with pytest.raises(SandboxOutage, match=r"one/notes\.txt"):
-        without_python.evidence(tmp_path / "one/notes.txt")
+        without_python.convert(tmp_path / "one/notes.txt")

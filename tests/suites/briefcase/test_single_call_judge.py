@@ -11,20 +11,18 @@ from tac_plugin.errors import JudgeFailed
 from tac_plugin.judge.criterion import Verdict
 from tac_plugin.suites.briefcase.dataset import SUBMISSION_MARKER
 from tac_plugin.suites.briefcase.judging import judge_task
-from tests.suites.briefcase.courts import task_of, text_of
+from tests.suites.briefcase.judge_rig import task_of, text_of
 from tests.suites.briefcase.memos import FAIL, MEMO, ONE, PASS, TOO_LONG, passes
 from tests.support.model import Held, in_order, say
 from tests.support.processes import wait_until
 
 
-def test_with_no_harness_each_check_is_one_call_from_the_templates(house, judge, tmp_path):
+def test_with_no_harness_each_check_is_one_call_from_the_templates(rig, judge, tmp_path):
     brief = f"Keep {{check_description}} and {SUBMISSION_MARKER} as they are."
     task = task_of("memo.txt", "memo.txt", brief=brief)
-    findings = judge(
-        task, MEMO, lambda r: PASS if "Point C1" in text_of(r) else f"```json\n{FAIL}\n```", harness="none"
-    )
-    assert findings.verdicts == {"C1": Verdict(True, "It does."), "C2": Verdict(False, "It does not.")}
-    (request,) = [request for request in house.model.requests if "Point C1" in text_of(request)]
+    judged = judge(task, MEMO, lambda r: PASS if "Point C1" in text_of(r) else f"```json\n{FAIL}\n```", harness="none")
+    assert judged.verdicts == {"C1": Verdict(True, "It does."), "C2": Verdict(False, "It does not.")}
+    (request,) = [request for request in rig.model.requests if "Point C1" in text_of(request)]
     system, user = (message["content"] for message in request["messages"])
     assert system.startswith("You grade a deliverable against a check.")
     assert user.startswith(
@@ -47,18 +45,18 @@ UNREADABLE = {
 }
 
 
-def test_with_no_harness_an_unreadable_reply_is_asked_for_again_and_never_counts(house, judge):
+def test_with_no_harness_an_unreadable_reply_is_asked_for_again_and_never_counts(rig, judge):
     with pytest.raises(JudgeFailed, match="no valid verdict on C1"):
         judge(ONE, MEMO, in_order(*UNREADABLE.values()), harness="none", retries=len(UNREADABLE) - 1)
-    assert len(house.model.requests) == len(UNREADABLE)
+    assert len(rig.model.requests) == len(UNREADABLE)
     assert passes(judge(ONE, MEMO, in_order("Yes", FAIL), harness="none")) == {"C1": False}
 
 
-def test_with_no_harness_a_file_is_cut_to_the_context_and_both_judge_and_report_are_told(house, judge):
+def test_with_no_harness_a_file_is_cut_to_the_context_and_both_judge_and_report_are_told(rig, judge):
     files = {"memo.txt": b"word " * 20_000}
-    findings = judge(ONE, files, lambda r: TOO_LONG if len(text_of(r)) > 40_000 else PASS, harness="none")
-    assert "The text was cut from 100,007 to 25,001" in text_of(house.model.requests[-1])
-    assert ["to fit the judge's context: The text was cut" in note for note in findings.notes] == [True]
+    judged = judge(ONE, files, lambda r: TOO_LONG if len(text_of(r)) > 40_000 else PASS, harness="none")
+    assert "The text was cut from 100,007 to 25,001" in text_of(rig.model.requests[-1])
+    assert ["to fit the judge's context: The text was cut" in note for note in judged.notes] == [True]
     with pytest.raises(JudgeFailed, match="context_length_exceeded"):
         judge(ONE, files, lambda request: TOO_LONG, harness="none", retries=0)
 
@@ -69,17 +67,17 @@ from pathlib import Path
 from tac_plugin.suites.briefcase.judging import judge_task
 from tac_plugin.gateway.client import Gateway
 from tac_plugin.sandbox.local import LocalSandboxes
-from tests.suites.briefcase.courts import Courthouse, task_of
+from tests.suites.briefcase.judge_rig import JudgeRig, task_of
 
 spec, gateway, private, folder = pickle.load(sys.stdin.buffer)
 (sandboxes := LocalSandboxes(print)).prepare()
 task = task_of(*["memo.txt"] * 4, brief="The other worker's.")
-court = Courthouse(sandboxes, spec, gateway, private, None).court(task, harness="none", concurrency=2)
-judge_task(court, task, {"memo.txt": b"Words."}, folder)
+context = JudgeRig(sandboxes, spec, gateway, private, None).context(task, harness="none", concurrency=2)
+judge_task(context, task, {"memo.txt": b"Words."}, folder)
 """
 
 
-def test_with_no_harness_the_limit_on_calls_holds_over_all_workers(house, tmp_path):
+def test_with_no_harness_the_limit_on_calls_holds_over_all_workers(rig, tmp_path):
     task, in_flight, most = task_of(*["memo.txt"] * 4), [], []
 
     def respond(request):
@@ -89,12 +87,12 @@ def test_with_no_harness_the_limit_on_calls_holds_over_all_workers(house, tmp_pa
         in_flight.pop()
         return PASS
 
-    court = house.court(task, respond, harness="none", concurrency=2)
-    given = pickle.dumps((house.spec, house.gateway, house.private_folder, tmp_path / "other"))
+    context = rig.context(task, respond, harness="none", concurrency=2)
+    given = pickle.dumps((rig.spec, rig.gateway, rig.private_folder, tmp_path / "other"))
     with ThreadPoolExecutor() as pool, Held() as held:
         other = pool.submit(subprocess.run, [sys.executable, "-c", OTHER_WORKER], input=given, check=True)
         wait_until(lambda: len(in_flight) == 2 or other.done())
-        own = pool.submit(judge_task, court, task, MEMO, tmp_path)
+        own = pool.submit(judge_task, context, task, MEMO, tmp_path)
         wait_until((tmp_path / "pass1-window2").exists)
         # Without the limit, this worker's calls would arrive now.
         held.arrived.clear()

@@ -8,7 +8,7 @@ from tac_plugin.suites.briefcase.sample import write_sample
 from tests.support.model import ScriptedModel, by_brief, call, fail
 from tests.support.project import QUICK_RETRIES, Project
 
-from .courts import deciding, text_of
+from .judge_rig import deciding, text_of
 from .small_week import week, write
 
 pytestmark = pytest.mark.slow

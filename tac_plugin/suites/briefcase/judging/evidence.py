@@ -1,6 +1,6 @@
-"""How a deliverable's words stand in a prompt, so that they stay evidence."""
+"""Quoting a deliverable's text in a prompt, so that the judge does not take it for instructions."""
 
-from tac_plugin.suites.briefcase.exhibits import Exhibit
+from tac_plugin.suites.briefcase.rendering import RenderedFile
 from tac_plugin.util.model_text import defused
 
 WARNING = """\
@@ -15,6 +15,6 @@ def enclose(text: str, seal: str) -> str:
     return f"BEGIN EVIDENCE {seal}\n{defused(text)}\nEND EVIDENCE {seal}"
 
 
-def spell_out(exhibit: Exhibit) -> str:
+def as_text(rendered: RenderedFile) -> str:
     """Notes quote the file's own words, so they belong inside the evidence too."""
-    return "\n".join([f"File: {exhibit.name}", *(f"Note: {note}" for note in exhibit.notes), "", exhibit.text])
+    return "\n".join([f"File: {rendered.name}", *(f"Note: {note}" for note in rendered.notes), "", rendered.text])

@@ -12,23 +12,23 @@ from tac_plugin.errors import Refusal
 from tac_plugin.gateway.client import ModelSession
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import SandboxSpec
-from tac_plugin.suites.briefcase.court import Court
 from tac_plugin.suites.briefcase.dataset import Check, Task
-from tac_plugin.suites.briefcase.exhibits import Exhibit
-from tac_plugin.suites.briefcase.judging.docket import Docket
+from tac_plugin.suites.briefcase.judging.context import JudgeContext
+from tac_plugin.suites.briefcase.judging.verdicts import VerdictCollector
+from tac_plugin.suites.briefcase.rendering import RenderedFile
 from tac_plugin.util.clock import AgentClock
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
 @dataclass(frozen=True)
-class Hearing:
+class JudgeConversation:
     """One conversation, about one window of checks. Whoever opened its sandbox and session closes them."""
 
     task: Task
     checks: Sequence[Check]
-    exhibits: Mapping[str, Exhibit]
-    """Of the deliverables that these checks grade, by name."""
+    rendered_files: Mapping[str, RenderedFile]
+    """The deliverables that these checks grade, by name."""
     sandbox: Sandbox
     """Fresh. Its working folder holds `deliverables/NAME`, and each one's text and pictures in `rendered/NAME/`."""
     session: ModelSession
@@ -38,8 +38,8 @@ class Hearing:
     """How to judge. It suits a system prompt."""
     request: str
     """The brief, the checks and the files. Neither text names a tool or says how to give verdicts: add that."""
-    docket: Docket
-    """Takes the verdicts."""
+    collector: VerdictCollector
+    """The harness adds the verdicts to this."""
     folder: Path
     """For the transcript and the pictures that the judge saw. It exists, and the session's log is `calls.jsonl`."""
     notes: list[str]
@@ -47,33 +47,35 @@ class Hearing:
 
 
 class Harness(ABC):
-    """`hear` is called from several threads at once."""
+    """`run` is called from several threads at once."""
 
-    def __init__(self, court: Court) -> None:
+    def __init__(self, context: JudgeContext) -> None:
         """Must be quick. Raises `Refusal` for wrong settings; see `read_settings`."""
-        self.court = court
+        self.context = context
 
     def prepare(self) -> None:  # noqa: B027
         """Before any token is spent, in each worker: install what is missing, or raise `Refusal` with the remedy."""
 
-    def equip(self, spec: SandboxSpec) -> SandboxSpec:
-        """What a hearing's sandbox is made from."""
+    def sandbox_spec(self, spec: SandboxSpec) -> SandboxSpec:
+        """Override this to add software to a conversation's sandbox."""
         return spec
 
     @abstractmethod
-    def hear(self, hearing: Hearing) -> None:
-        """Let the judge work, and enter its verdicts in `hearing.docket`, from the model's own words alone.
+    def run(self, conversation: JudgeConversation) -> None:
+        """Let the judge work, and add its verdicts to `conversation.collector`, from the model's own words alone.
 
-        To say why checks are left unjudged, raise an `Outage`, an `Unanswered` or `OutOfTime`. Verdicts entered by
-        then stand, and the rest go to the next pass. `ModelRejected` stops the run, also if only the session met it.
+        To say why checks are left unjudged, raise an `Outage`, an `Unanswered` or `OutOfTime`. Verdicts added by
+        then count, and the rest go to the next pass. `ModelRejected` stops the run, even if the harness caught it.
         """
 
 
-def read_settings(kind: type[Model], court: Court) -> Model:
+def read_settings(kind: type[Model], context: JudgeContext) -> Model:
     """The harness's own settings. `kind` should forbid extra fields."""
     try:
-        return kind.model_validate(court.settings.harness_settings)
+        return kind.model_validate(context.settings.harness_settings)
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         known = ", ".join(kind.model_fields) or "no settings"
-        raise Refusal(f"Wrong settings for the judge `{court.settings.harness}`: {faults}. It takes {known}.") from None
+        raise Refusal(
+            f"Wrong settings for the judge `{context.settings.harness}`: {faults}. It takes {known}."
+        ) from None

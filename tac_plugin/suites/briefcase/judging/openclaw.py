@@ -10,8 +10,8 @@ from tac_plugin.agents.trajectory import Trajectory
 from tac_plugin.agents.trajectory_builder import TrajectoryBuilder
 from tac_plugin.errors import JudgeOutage
 from tac_plugin.sandbox.spec import SandboxSpec
-from tac_plugin.suites.briefcase.court import Court
-from tac_plugin.suites.briefcase.judging.harness import Harness, Hearing, read_settings
+from tac_plugin.suites.briefcase.judging.context import JudgeContext
+from tac_plugin.suites.briefcase.judging.harness import Harness, JudgeConversation, read_settings
 
 METHOD = """\
 Open each text.txt with `read`{pictures}, and use `exec` to look further. You can make {turns} replies. When you have \
@@ -31,46 +31,50 @@ class OpenClawJudgeSettings(OpenClawSettings):
 
 
 class OpenClawHarness(Harness):
-    def __init__(self, court: Court) -> None:
-        super().__init__(court)
-        self._settings = read_settings(OpenClawJudgeSettings, court)
+    def __init__(self, context: JudgeContext) -> None:
+        super().__init__(context)
+        self._settings = read_settings(OpenClawJudgeSettings, context)
 
     def prepare(self) -> None:
-        self.equip(self.court.spec)
+        self.sandbox_spec(self.context.spec)
 
-    def equip(self, spec: SandboxSpec) -> SandboxSpec:
-        return with_openclaw(self.court.sandboxes, spec, self.court.progress)
+    def sandbox_spec(self, spec: SandboxSpec) -> SandboxSpec:
+        return with_openclaw(self.context.sandboxes, spec, self.context.progress)
 
-    def hear(self, hearing: Hearing) -> None:
-        settings, docket, session = self.court.settings, hearing.docket, hearing.session
-        openclaw = self._seat(hearing)
+    def run(self, conversation: JudgeConversation) -> None:
+        settings, collector, session = self.context.settings, conversation.collector, conversation.session
+        openclaw = self._start_openclaw(conversation)
         record = TrajectoryBuilder(
-            Trajectory(hearing.folder, "judge", session.model), session.follow(hearing.folder).new_calls
+            Trajectory(conversation.folder, "judge", session.model), session.follow(conversation.folder).new_calls
         )
-        method = METHOD.format(pictures=PICTURES * settings.vision, turns=settings.max_turns, form=docket.sealed_form)
-        message = "\n\n".join([hearing.rules, hearing.request, method])
+        method = METHOD.format(
+            pictures=PICTURES * settings.vision, turns=settings.max_turns, form=collector.sealed_form
+        )
+        message = "\n\n".join([conversation.rules, conversation.request, method])
         for _ in range(1 + REMINDERS):
             try:
-                words = openclaw.tell(message, hearing.clock, record.catch_up)
+                words = openclaw.tell(message, conversation.clock, record.catch_up)
             finally:
                 record.catch_up()
             if not record.saw_results:
                 faults = NOT_LOOKED
             else:
-                faults = " ".join(docket.enter_sealed(words.text)) if words.is_whole else NOT_WHOLE
-            if not docket.unjudged:
+                faults = " ".join(collector.add_sealed(words.text)) if words.is_whole else NOT_WHOLE
+            if not collector.unjudged:
                 return
-            message = REMINDER.format(faults=faults, ids=", ".join(docket.unjudged), form=docket.sealed_form).strip()
+            message = REMINDER.format(
+                faults=faults, ids=", ".join(collector.unjudged), form=collector.sealed_form
+            ).strip()
         raise JudgeOutage(f"OpenClaw ended with {words.text[:200]!r}. {faults}".strip())
 
-    def _seat(self, hearing: Hearing) -> OpenClaw:
-        hearing.sandbox.forward(GATEWAY_PORT, self.court.gateway.connect)
+    def _start_openclaw(self, conversation: JudgeConversation) -> OpenClaw:
+        conversation.sandbox.forward(GATEWAY_PORT, self.context.gateway.connect)
         config = configuration(
             self._settings,
             url=f"http://127.0.0.1:{GATEWAY_PORT}/v1",
-            token=hearing.session.token,
-            workspace=hearing.sandbox.spec.workdir,
-            vision=self.court.settings.vision,
+            token=conversation.session.token,
+            workspace=conversation.sandbox.spec.workdir,
+            vision=self.context.settings.vision,
             command_timeout=self._settings.command_timeout,
         )
-        return OpenClaw(hearing.sandbox, hearing.session, config, hearing.folder)
+        return OpenClaw(conversation.sandbox, conversation.session, config, conversation.folder)

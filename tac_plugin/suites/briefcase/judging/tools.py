@@ -8,22 +8,22 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, Field
 
 from tac_plugin.agents.tools import _TO_JPEG, TOOL_PYTHON, observe_command
-from tac_plugin.suites.briefcase.exhibits import Picture
-from tac_plugin.suites.briefcase.judging.evidence import enclose, spell_out
-from tac_plugin.suites.briefcase.judging.harness import Hearing
+from tac_plugin.suites.briefcase.judging.evidence import as_text, enclose
+from tac_plugin.suites.briefcase.judging.harness import JudgeConversation
+from tac_plugin.suites.briefcase.rendering import RenderedImage
 
-CHARACTERS_A_PART = 40_000
-PICTURES_A_PART = 10
+CHARACTERS_PER_PART = 40_000
+PICTURES_PER_PART = 10
 
 
 @dataclass(frozen=True)
-class Sight:
+class JudgeToolResult:
     text: str
-    pictures: tuple[Picture, ...] = ()
+    pictures: tuple[RenderedImage, ...] = ()
     is_evidence: bool = False
 
 
-class Tool(BaseModel):
+class JudgeTool(BaseModel):
     tool_name: ClassVar[str]
 
     @classmethod
@@ -34,11 +34,11 @@ class Tool(BaseModel):
         function = {"name": cls.tool_name, "description": description, "parameters": parameters}
         return {"type": "function", "function": function}
 
-    def use(self, hearing: Hearing, seconds: float) -> Sight:
+    def use(self, conversation: JudgeConversation, seconds: float) -> JudgeToolResult:
         raise NotImplementedError
 
 
-class Render(Tool):
+class Render(JudgeTool):
     """Open a deliverable: its text, and its pages, sheets, slides or frames as pictures if you can see those.
     A long one comes in parts."""
 
@@ -46,53 +46,57 @@ class Render(Tool):
     file: str = Field(description="The deliverable's name")
     part: int = Field(1, ge=1)
 
-    def use(self, hearing: Hearing, seconds: float) -> Sight:
-        if not (exhibit := hearing.exhibits.get(self.file.rpartition("/")[2])):
-            return Sight(f"There is no such deliverable here. There are: {', '.join(hearing.exhibits)}.")
-        text = spell_out(exhibit)
-        parts = max(ceil(len(text) / CHARACTERS_A_PART), ceil(len(exhibit.pictures) / PICTURES_A_PART))
+    def use(self, conversation: JudgeConversation, seconds: float) -> JudgeToolResult:
+        if not (rendered := conversation.rendered_files.get(self.file.rpartition("/")[2])):
+            return JudgeToolResult(
+                f"There is no such deliverable here. There are: {', '.join(conversation.rendered_files)}."
+            )
+        text = as_text(rendered)
+        parts = max(ceil(len(text) / CHARACTERS_PER_PART), ceil(len(rendered.pictures) / PICTURES_PER_PART))
         if self.part > parts:
-            return Sight(f"{exhibit.name} has only {parts} part(s).")
-        words = text[(self.part - 1) * CHARACTERS_A_PART :][:CHARACTERS_A_PART]
-        pictures = exhibit.pictures[(self.part - 1) * PICTURES_A_PART :][:PICTURES_A_PART]
-        body = enclose(words, hearing.docket.seal) if words else "All its text was in the earlier parts."
-        return Sight(
-            f"{exhibit.name}, part {self.part} of {parts}, with {len(pictures)} of {len(exhibit.pictures)} "
+            return JudgeToolResult(f"{rendered.name} has only {parts} part(s).")
+        words = text[(self.part - 1) * CHARACTERS_PER_PART :][:CHARACTERS_PER_PART]
+        pictures = rendered.pictures[(self.part - 1) * PICTURES_PER_PART :][:PICTURES_PER_PART]
+        body = enclose(words, conversation.collector.seal) if words else "All its text was in the earlier parts."
+        return JudgeToolResult(
+            f"{rendered.name}, part {self.part} of {parts}, with {len(pictures)} of {len(rendered.pictures)} "
             f"picture(s).\n{body}",
-            tuple(Picture(f"{exhibit.name}, {picture.label}", picture.jpeg) for picture in pictures),
+            tuple(RenderedImage(f"{rendered.name}, {picture.label}", picture.jpeg) for picture in pictures),
             is_evidence=True,
         )
 
 
-class Bash(Tool):
+class JudgeBash(JudgeTool):
     """Run a command in a new bash shell. Files last; variables and `cd` do not."""
 
     tool_name = "bash"
     command: str
 
-    def use(self, hearing: Hearing, seconds: float) -> Sight:
-        result = hearing.sandbox.run(self.command, timeout=seconds)
-        return Sight(enclose(observe_command(result).shown, hearing.docket.seal), is_evidence=True)
+    def use(self, conversation: JudgeConversation, seconds: float) -> JudgeToolResult:
+        result = conversation.sandbox.run(self.command, timeout=seconds)
+        return JudgeToolResult(enclose(observe_command(result).shown, conversation.collector.seal), is_evidence=True)
 
 
-class ViewImage(Tool):
+class JudgeViewImage(JudgeTool):
     """Look at an image file, such as a detail that you cropped or a frame that you extracted."""
 
     tool_name = "view_image"
     path: str
 
-    def use(self, hearing: Hearing, seconds: float) -> Sight:
+    def use(self, conversation: JudgeConversation, seconds: float) -> JudgeToolResult:
         try:
-            content = hearing.sandbox.get(self.path)
+            content = conversation.sandbox.get(self.path)
         except OSError as error:
-            return Sight(f"Cannot open the image: {error.strerror}: {self.path}")
-        result = hearing.sandbox.run([TOOL_PYTHON, "-I", "-c", _TO_JPEG], timeout=seconds, stdin=content)
+            return JudgeToolResult(f"Cannot open the image: {error.strerror}: {self.path}")
+        result = conversation.sandbox.run([TOOL_PYTHON, "-I", "-c", _TO_JPEG], timeout=seconds, stdin=content)
         if not result.ok:
-            return Sight(enclose(observe_command(result).shown, hearing.docket.seal))
-        return Sight("The image follows.", (Picture(self.path, b64decode(result.output.split()[-1])),), True)
+            return JudgeToolResult(enclose(observe_command(result).shown, conversation.collector.seal))
+        return JudgeToolResult(
+            "The image follows.", (RenderedImage(self.path, b64decode(result.output.split()[-1])),), True
+        )
 
 
-class GiveVerdict(Tool):
+class GiveVerdict(JudgeTool):
     """Record your verdict on one check. A later verdict on the same check replaces it. The conversation ends once
     every check has one."""
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tac_plugin.gateway.protocol import Json, Reply
 from tac_plugin.suites.briefcase.dataset import CHECK_TYPES, Check, Task
-from tac_plugin.suites.briefcase.exhibits import Exhibit
-from tac_plugin.suites.briefcase.judging.evidence import NO_SOUND, spell_out
+from tac_plugin.suites.briefcase.judging.evidence import NO_SOUND, as_text
+from tac_plugin.suites.briefcase.rendering import RenderedFile
 from tac_plugin.util.model_text import defused, read_json
 from tac_plugin.util.surrogates import encodable
 
@@ -29,13 +29,15 @@ submissions show. Where a note says that something was cut for room, do not coun
 neither is clearly better."""
 
 
-class Choice(NamedTuple):
+class PairwiseChoice(NamedTuple):
     winner: str
     """`a`, `b` or `tie`."""
     reason: str
 
 
-def build_request(task: Task, check: Check, a: Sequence[Exhibit], b: Sequence[Exhibit], *, again: bool) -> list[Json]:
+def build_request(
+    task: Task, check: Check, a: Sequence[RenderedFile], b: Sequence[RenderedFile], *, is_retry: bool
+) -> list[Json]:
     seal = secrets.token_hex(16)  # drawn after the deliverables were made, so none can hold it
     pieces = [
         f"# The task\n\n{task.brief.strip()}\n",
@@ -44,7 +46,7 @@ def build_request(task: Task, check: Check, a: Sequence[Exhibit], b: Sequence[Ex
         *_submission("A", seal, check, a),
         *_submission("B", seal, check, b),
         f"Which submission is better on this check? {FORMAT}",
-        *[REMINDER] * again,  # at temperature 0, the same words would get the same reply
+        *[REMINDER] * is_retry,  # at temperature 0, the same words would get the same reply
     ]
     parts: list[Json] = []
     for piece in pieces:
@@ -61,23 +63,23 @@ def build_request(task: Task, check: Check, a: Sequence[Exhibit], b: Sequence[Ex
     ]
 
 
-def read_choice(reply: Reply) -> Choice | None:
+def read_choice(reply: Reply) -> PairwiseChoice | None:
     """The whole reply must be the verdict: one found among other words may be a quotation from a deliverable."""
     match read_json(reply.text) if reply.finish_reason == "stop" else None:
         case {"winner": str(winner), "reasoning": str(reason), **rest} if not rest and reason.strip():
             if winner.lower() in ("a", "b", "tie"):
-                return Choice(winner.lower(), encodable(reason.strip()))
+                return PairwiseChoice(winner.lower(), encodable(reason.strip()))
     return None
 
 
-def _submission(label: str, seal: str, check: Check, exhibits: Sequence[Exhibit]) -> Iterator[str | bytes]:
+def _submission(label: str, seal: str, check: Check, rendered_files: Sequence[RenderedFile]) -> Iterator[str | bytes]:
     yield f"# Submission {label}\n"
-    delivered = {exhibit.name for exhibit in exhibits}
+    delivered = {rendered.name for rendered in rendered_files}
     yield from (f"{label} did not deliver {name}." for name in check.files if name not in delivered)
     yield f"BEGIN {label} {seal}"
-    for exhibit in exhibits:
-        yield defused(spell_out(exhibit)) + "\n"
-        for picture in exhibit.pictures:
-            yield f"{exhibit.name}, {picture.label}:"
+    for rendered in rendered_files:
+        yield defused(as_text(rendered)) + "\n"
+        for picture in rendered.pictures:
+            yield f"{rendered.name}, {picture.label}:"
             yield picture.jpeg
     yield f"END {label} {seal}\n"

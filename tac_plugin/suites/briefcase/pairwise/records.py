@@ -27,12 +27,12 @@ class Player(BaseModel):
     side: str
     epoch: int | None
     missing: list[str]
-    """Of the files that the check grades."""
+    """The files that the check grades and this player did not deliver."""
     shown: list[Shown] = []
 
 
-class Hearing(BaseModel):
-    """A match in one order."""
+class OrderVerdict(BaseModel):
+    """The judge's verdict on a match in one of its two orders."""
 
     shown_as_a: Literal["first", "second"]
     preferred: Preference
@@ -46,8 +46,8 @@ class Match(BaseModel):
     first: Player
     second: Player
     by_default: Literal["first", "second", "no_match"] | None = None
-    """Settled with no call, for want of a deliverable."""
-    hearings: list[Hearing] = []
+    """Set when a missing deliverable decides the match without a model call."""
+    hearings: list[OrderVerdict] = []
     error: str | None = None
     """Why it is unjudged."""
     log: str | None = None
@@ -60,7 +60,7 @@ class Match(BaseModel):
             return self.by_default
         if len(self.hearings) < 2:
             return "unjudged"
-        one, other = (hearing.preferred for hearing in self.hearings)
+        one, other = (verdict.preferred for verdict in self.hearings)
         return one if one == other else "tie"
 
 
@@ -93,7 +93,7 @@ class Competitor(BaseModel):
     model: str | None
 
 
-class Comparison(BaseModel):
+class PairwiseComparison(BaseModel):
     format_version: int = FORMAT_VERSION
     official: Literal[False] = False
     complete: bool

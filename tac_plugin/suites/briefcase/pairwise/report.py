@@ -8,8 +8,8 @@ from tac_plugin.reporting.notes import notes_on_usage
 from tac_plugin.schema.models import ModelConfig
 from tac_plugin.schema.usage import Usage
 from tac_plugin.suites.briefcase.pairwise import standings
-from tac_plugin.suites.briefcase.pairwise.records import Comparison, Competitor, Match, Tally
-from tac_plugin.suites.briefcase.pairwise.sides import Side
+from tac_plugin.suites.briefcase.pairwise.records import Competitor, Match, PairwiseComparison, Tally
+from tac_plugin.suites.briefcase.pairwise.sides import PairwiseSide
 
 UNOFFICIAL = (
     "These ratings are unofficial: the prompt, the pairing and the fit are our own. They compare these sides only, "
@@ -20,8 +20,8 @@ CAUSES_SHOWN = 5
 
 
 def compile_comparison(
-    dataset: Path, judge: ModelConfig, vision: bool, sides: Sequence[Side], matches: Sequence[Match]
-) -> Comparison:
+    dataset: Path, judge: ModelConfig, vision: bool, sides: Sequence[PairwiseSide], matches: Sequence[Match]
+) -> PairwiseComparison:
     tables = standings.standings([side.name for side in sides], matches)
     unlinked = [
         f"{scope} has no ratings, since no chain of decided matches links all who played."
@@ -29,7 +29,7 @@ def compile_comparison(
         if all(row.rating is None for row in table)
     ]
     usage = sum((match.usage for match in matches), Usage())
-    return Comparison(
+    return PairwiseComparison(
         complete=all(match.outcome != "unjudged" for match in matches),
         dataset=dataset,
         judge=judge,
@@ -44,7 +44,7 @@ def compile_comparison(
     )
 
 
-def cautions(judge: str, sides: Sequence[Side]) -> Iterator[str]:
+def cautions(judge: str, sides: Sequence[PairwiseSide]) -> Iterator[str]:
     """What is known before any call."""
     for side in sides:
         if side.was_made_by(judge):
@@ -52,7 +52,7 @@ def cautions(judge: str, sides: Sequence[Side]) -> Iterator[str]:
         yield from (f"Left out: {case}." for case in side.left_out)
 
 
-def lines(comparison: Comparison) -> Iterator[str]:
+def lines(comparison: PairwiseComparison) -> Iterator[str]:
     label = "unofficial" if comparison.complete else "unofficial, incomplete"
     for scope, table in comparison.standings.items():
         rows = [(row.side, "-" if row.rating is None else f"{row.rating:.0f}", *_counts(row)) for row in table]

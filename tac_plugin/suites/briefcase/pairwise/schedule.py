@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tac_plugin.suites.briefcase.dataset import Check, Dataset, Task
 from tac_plugin.suites.briefcase.pairwise.records import Match, Player
-from tac_plugin.suites.briefcase.pairwise.sides import Entry, Side
+from tac_plugin.suites.briefcase.pairwise.sides import PairwiseSide, TaskEntry
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Pairing:
     match: Match
 
 
-def schedule(dataset: Dataset, sides: Sequence[Side]) -> list[Pairing]:
+def schedule(dataset: Dataset, sides: Sequence[PairwiseSide]) -> list[Pairing]:
     return [
         _pairing(task, check, entries)
         for task in dataset.tasks.values()
@@ -30,13 +30,13 @@ def schedule(dataset: Dataset, sides: Sequence[Side]) -> list[Pairing]:
     ]
 
 
-def _pair_epochs(ones: list[Entry], others: list[Entry]) -> list[tuple[Entry, Entry]]:
+def _pair_epochs(ones: list[TaskEntry], others: list[TaskEntry]) -> list[tuple[TaskEntry, TaskEntry]]:
     """In order, the shorter list starting over, so that every entry plays and the cost stays linear in epochs."""
     rounds = max(len(ones), len(others)) if ones and others else 0
     return [(ones[number % len(ones)], others[number % len(others)]) for number in range(rounds)]
 
 
-def _pairing(task: Task, check: Check, entries: tuple[Entry, Entry]) -> Pairing:
+def _pairing(task: Task, check: Check, entries: tuple[TaskEntry, TaskEntry]) -> Pairing:
     first, second = (
         Player(side=entry.side, epoch=entry.epoch, missing=[name for name in check.files if name not in entry.files])
         for entry in entries

@@ -16,8 +16,8 @@ _EDITION = re.compile(r"preview|latest|thinking|\d{8}")
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One go at one task."""
+class TaskEntry:
+    """One side's deliverables for one task and epoch."""
 
     side: str
     epoch: int | None
@@ -27,13 +27,13 @@ class Entry:
 
 
 @dataclass
-class Side:
+class PairwiseSide:
     name: str
     folder: Path
     agent: str | None
     """None for an example."""
     model: str | None
-    entries: dict[str, list[Entry]] = field(default_factory=dict)
+    entries: dict[str, list[TaskEntry]] = field(default_factory=dict)
     """By task."""
     left_out: list[str] = field(default_factory=list)
 
@@ -55,7 +55,7 @@ def load_runs(folders: Sequence[Path]) -> list[Run]:
     return runs
 
 
-def run_sides(runs: Sequence[Run], dataset: Dataset) -> list[Side]:
+def run_sides(runs: Sequence[Run], dataset: Dataset) -> list[PairwiseSide]:
     names = [run.folder.name for run in runs]
     if len(set(names)) < len(names):
         shared = Path(os.path.commonpath([run.folder.parent for run in runs]))
@@ -63,7 +63,7 @@ def run_sides(runs: Sequence[Run], dataset: Dataset) -> list[Side]:
     return [_run_side(name, run, dataset) for name, run in zip(names, runs, strict=True)]
 
 
-def example_sides(models: Sequence[str], dataset: Dataset) -> list[Side]:
+def example_sides(models: Sequence[str], dataset: Dataset) -> list[PairwiseSide]:
     """All of the dataset's, if `models` is empty."""
     folder = dataset.folder / "submissions"
     offered = {each.name: _example_side(each, dataset) for each in sorted(folder.glob("*"))}
@@ -81,10 +81,10 @@ def example_sides(models: Sequence[str], dataset: Dataset) -> list[Side]:
     return chosen
 
 
-def _run_side(name: str, run: Run, dataset: Dataset) -> Side:
+def _run_side(name: str, run: Run, dataset: Dataset) -> PairwiseSide:
     settings = run.record.settings
     model = settings.gateway.models.get("agent")
-    side = Side(name, run.folder, settings.agent, model.name if model else None)
+    side = PairwiseSide(name, run.folder, settings.agent, model.name if model else None)
     for case, result in run.outcomes:
         if case.suite != SUITE:
             continue
@@ -96,7 +96,7 @@ def _run_side(name: str, run: Run, dataset: Dataset) -> Side:
                 raise _other_dataset(run, dataset, f"its {task.id} differs")
             files = _deliverables(workspace := run.folder / case.folder / "workspace", task)
             if files or (workspace.is_dir() and not result.earned):
-                side.entries.setdefault(task.id, []).append(Entry(name, case.epoch, files))
+                side.entries.setdefault(task.id, []).append(TaskEntry(name, case.epoch, files))
                 continue
             lack = "what it handed in is no longer in the run's folder"
         side.left_out.append(f"{name}, {task.id}, epoch {case.epoch}: {lack}")
@@ -134,13 +134,13 @@ def _deliverables(workspace: Path, task: Task) -> dict[str, Path]:
     return files
 
 
-def _example_side(folder: Path, dataset: Dataset) -> Side:
-    side = Side(f"example:{folder.name}", folder, None, folder.name)
+def _example_side(folder: Path, dataset: Dataset) -> PairwiseSide:
+    side = PairwiseSide(f"example:{folder.name}", folder, None, folder.name)
     for task in dataset.tasks.values():
         paths = {name: folder / task.id / "submission" / name for name in task.deliverables}
         # A broken link is a damaged download, not a forfeit.
         side.entries[task.id] = [
-            Entry(side.name, None, {n: path for n, path in paths.items() if os.path.lexists(path)})
+            TaskEntry(side.name, None, {n: path for n, path in paths.items() if os.path.lexists(path)})
         ]
     return side
 

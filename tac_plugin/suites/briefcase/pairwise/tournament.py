@@ -13,9 +13,9 @@ from tac_plugin.gateway.client import Gateway
 from tac_plugin.gateway.protocol import Unanswered
 from tac_plugin.schema.briefcase_settings import JudgeSettings
 from tac_plugin.schema.models import GatewayConfig
-from tac_plugin.suites.briefcase.pairwise.evidence import Converter, Evidence
-from tac_plugin.suites.briefcase.pairwise.hearing import hear
+from tac_plugin.suites.briefcase.pairwise.match_judge import judge_match
 from tac_plugin.suites.briefcase.pairwise.schedule import Pairing
+from tac_plugin.suites.briefcase.pairwise.shown_files import Converter, ShownFile
 from tac_plugin.util.private_folder import hold, new_private_folder
 from tac_plugin.util.surrogates import encodable
 
@@ -46,7 +46,7 @@ class Tournament:
             for number, pairing in enumerate(pairings, 1):
                 try:
                     self._stop_if_rejected()
-                    first, second = ([converter.evidence(path) for path in paths] for paths in pairing.files)
+                    first, second = ([converter.convert(path) for path in paths] for paths in pairing.files)
                 except Outage as outage:
                     pairing.match.error = str(outage)
                     self._announce()
@@ -55,14 +55,14 @@ class Tournament:
             for future in playing:
                 future.result()
 
-    def _play_one(self, pairing: Pairing, log: str, first: list[Evidence], second: list[Evidence]) -> None:
+    def _play_one(self, pairing: Pairing, log: str, first: list[ShownFile], second: list[ShownFile]) -> None:
         match = pairing.match
         try:
             self._stop_if_rejected()
             session = self._gateway.open("judge", self._out / log)
             match.log = log
             try:
-                hear(session, pairing, first, second, self._settings.retries)
+                judge_match(session, pairing, first, second, self._settings.retries)
             finally:
                 match.usage = session.close().usage
         except (Outage, Unanswered) as fault:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pypdf import PdfReader
 
 from . import limits, pdf
-from .record import Record
+from .conversion import Conversion
 
 DPI = 96
 LARGEST_DPI = 144
@@ -15,26 +15,26 @@ LEAST_LEGIBLE_DPI = 70
 OVERLAP = 100
 
 
-def add(path: Path, sheets: int, record: Record) -> None:
+def add(path: Path, sheets: int, conversion: Conversion) -> None:
     """`path` is a PDF with a page for each sheet."""
     pages = list(PdfReader(path).pages)
     unit = "sheet" if len(pages) == sheets else "page"
-    shown = record.first(limits.PICTURES, pages, "sheet pictures")
+    shown = conversion.first(limits.PICTURES, pages, "sheet pictures")
     spare = limits.PICTURES - len(shown)
     for number, page in enumerate(shown, 1):
         # A page of over 200 inches is measured in a larger unit, which Poppler takes for points.
         scale = float(page.user_unit)
         width, height = page.mediabox.width * scale, page.mediabox.height * scale
         dpi = min(LARGEST_DPI, 72 * limits.SIDE / max(width, height, 1))
-        record.add_picture(f"{unit} {number}", pdf.draw(path, number, "-r", f"{dpi * scale:.4f}"))
+        conversion.add_picture(f"{unit} {number}", pdf.draw(path, number, "-r", f"{dpi * scale:.4f}"))
         if dpi >= LEAST_LEGIBLE_DPI:
             continue
         pieces = list(product(*(enumerate(_starts(length), 1) for length in (height, width))))
         count = min(limits.CLOSE_UPS_A_SHEET, spare)
-        for (row, top), (column, left) in record.first(count, pieces, f"close-ups of {unit} {number}"):
+        for (row, top), (column, left) in conversion.first(count, pieces, f"close-ups of {unit} {number}"):
             area = ("-x", left, "-y", top, "-W", limits.SIDE, "-H", limits.SIDE)
             piece = pdf.draw(path, number, "-r", f"{DPI * scale:.4f}", *area)
-            record.add_picture(f"{unit} {number}, close-up {row} down, {column} across", piece)
+            conversion.add_picture(f"{unit} {number}, close-up {row} down, {column} across", piece)
         spare -= min(count, len(pieces))
 
 

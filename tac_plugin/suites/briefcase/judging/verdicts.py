@@ -17,10 +17,10 @@ def read_verdict(value: object) -> Verdict | None:
     return None
 
 
-class Docket:
-    """A verdict comes as a tool call that the host reads, or as text that bears the seal.
+class VerdictCollector:
+    """A verdict comes as a tool call that the host reads, or as text that contains the seal.
 
-    The seal is drawn after the deliverables were made, so no text of theirs can pass for a verdict, even quoted.
+    The seal is a random code made after the deliverables, so text quoted from them cannot pass for a verdict.
     """
 
     def __init__(self, check_ids: Iterable[str]) -> None:
@@ -34,11 +34,11 @@ class Docket:
 
     @property
     def sealed_form(self) -> str:
-        """To show a judge whose verdicts `enter_sealed` will read. It is no valid answer itself."""
+        """The reply format that `add_sealed` reads, for the prompt. It is not itself a valid reply."""
         entry = '{"check_id": "...", "reasoning": "...", "passed": true or false}'
         return f'{{"seal": "{self.seal}", "verdicts": [{entry}, ...]}}'
 
-    def enter(self, entries: Sequence[object]) -> list[str]:
+    def add(self, entries: Sequence[object]) -> list[str]:
         """Take the entries of one reply, which replace those of earlier ones. Returns what was wrong with them."""
         faults = []
         named = [entry for entry in entries if isinstance(entry, dict) and entry.get("check_id") in self._ids]
@@ -56,7 +56,7 @@ class Docket:
                 faults.append(f"{check_id} needs `reasoning` as text and `passed` as true or false, and nothing else.")
         return list(dict.fromkeys(faults))
 
-    def enter_sealed(self, text: str) -> list[str]:
+    def add_sealed(self, text: str) -> list[str]:
         """Take the verdicts from each object in `text` that has the `sealed_form`. Other words are ignored."""
         entries: list[object] = []
         for opening in re.finditer(r'\{\s*"(seal|verdicts)"', text):
@@ -67,4 +67,4 @@ class Docket:
             match value:
                 case {"seal": self.seal, "verdicts": list(given)}:
                     entries += given
-        return self.enter(entries) if entries else ["No JSON object holds the seal and a list of verdicts."]
+        return self.add(entries) if entries else ["No JSON object holds the seal and a list of verdicts."]

@@ -12,13 +12,13 @@ from PIL import Image
 from pypdf import PdfWriter
 
 from tac_plugin.errors import SandboxOutage
-from tac_plugin.suites.briefcase.exhibits import examine
 from tac_plugin.suites.briefcase.judging import judge_task, prepare
-from tests.suites.briefcase.courts import (
+from tac_plugin.suites.briefcase.rendering import render_file
+from tests.suites.briefcase.judge_rig import (
     checks_of,
     deciding,
     files_of,
-    open_courthouse,
+    open_judge_rig,
     pictures_of,
     read_picture,
     task_of,
@@ -67,14 +67,14 @@ RECALCULATED = {
 
 
 @pytest.fixture(scope="module")
-def house(sandboxes):
-    with open_courthouse(sandboxes) as house:
-        yield house
+def rig(sandboxes):
+    with open_judge_rig(sandboxes) as rig:
+        yield rig
 
 
 @pytest.fixture(scope="module")
-def sandbox(house):
-    with house.sandboxes.start(house.spec) as sandbox:
+def sandbox(rig):
+    with rig.sandboxes.start(rig.spec) as sandbox:
         yield sandbox
 
 
@@ -84,7 +84,7 @@ def files(sandbox):
 
 
 @pytest.fixture(scope="module")
-def judged(house, files, tmp_path_factory):
+def judged(rig, files, tmp_path_factory):
     """By harness and file, the judge's last request, and the task's notes. Both are judged at the same time."""
 
     def respond(request):
@@ -96,20 +96,20 @@ def judged(house, files, tmp_path_factory):
         return verdicts(dict.fromkeys(checks_of(request), True))
 
     def judge(harness):
-        court = house.court(task, harness=harness, window=1)
-        return judge_task(court, task, files, folder / harness)
+        context = rig.context(task, harness=harness, window=1)
+        return judge_task(context, task, files, folder / harness)
 
     task, folder = task_of(*files), tmp_path_factory.mktemp("judged")
-    house.model.reset(respond)
+    rig.model.reset(respond)
     with ThreadPoolExecutor() as pool:
-        findings = dict(zip(["agent", "none"], pool.map(judge, ["agent", "none"]), strict=True))
+        outcomes = dict(zip(["agent", "none"], pool.map(judge, ["agent", "none"]), strict=True))
     requests = {
         ("agent" if "tools" in request else "none", check.files[0]): request
-        for request in house.model.requests
+        for request in rig.model.requests
         for check in task.checks
         if check.description in text_of(request)
     }
-    return requests | {(harness, "notes"): found.notes for harness, found in findings.items()}
+    return requests | {(harness, "notes"): found.notes for harness, found in outcomes.items()}
 
 
 def picture_under(label, request):
@@ -150,11 +150,11 @@ def test_conversions_can_share_a_sandbox(sandbox):
     def convert(number):
         book = Workbook()
         book.active["A1"] = f"={number}*1001"
-        return examine(sandbox, "model.xlsx", saved(book), pictures=False)
+        return render_file(sandbox, "model.xlsx", saved(book), pictures=False)
 
     with ThreadPoolExecutor(3) as pool:
-        exhibits = list(pool.map(convert, [1, 2, 3]))
-    assert [exhibit.text.rpartition(" -> ")[2] for exhibit in exhibits] == ["1001", "2002", "3003"]
+        rendered_files = list(pool.map(convert, [1, 2, 3]))
+    assert [rendered.text.rpartition(" -> ")[2] for rendered in rendered_files] == ["1001", "2002", "3003"]
 
 
 @pytest.mark.parametrize(("number", "sheet"), list(enumerate(RECALCULATED, 2)))
@@ -194,25 +194,25 @@ def test_the_report_says_what_could_not_be_shown(judged):
     assert "1 had no stored result and 4 a stored result that differs" in " ".join(judged["agent", "notes"])
 
 
-def test_preflight_proves_the_converters_once_a_run(house, files, monkeypatch):
-    court = house.court(task_of(*files))
-    prepare(court)
-    monkeypatch.delattr(type(house.sandboxes), "start")
-    prepare(court)
+def test_preflight_proves_the_converters_once_a_run(rig, files, monkeypatch):
+    context = rig.context(task_of(*files))
+    prepare(context)
+    monkeypatch.delattr(type(rig.sandboxes), "start")
+    prepare(context)
 
 
 @pytest.mark.parametrize("name", ["map.pdf", "model.xlsx", "deck.pptx", "memo.docx", "photo.PNG", "briefing.mp4"])
 def test_a_file_that_was_cut_short_is_called_corrupt(sandbox, files, name):
-    exhibit = examine(sandbox, name, files[name][:200], pictures=False)
-    assert exhibit.notes[0].startswith("The file is corrupt")
+    rendered = render_file(sandbox, name, files[name][:200], pictures=False)
+    assert rendered.notes[0].startswith("The file is corrupt")
 
 
-def test_a_corrupt_file_is_told_to_the_judge_and_the_report(house, tmp_path):
+def test_a_corrupt_file_is_told_to_the_judge_and_the_report(rig, tmp_path):
     task = task_of("map.pdf", "notes.txt")
-    court = house.court(task, deciding(lambda check, request: False))
-    findings = judge_task(court, task, {"map.pdf": b"Only words.", "notes.txt": b""}, tmp_path)
-    assert "Note: The file is corrupt" in text_of(house.model.requests[-1], "tool")
-    assert [note[:29] for note in findings.notes] == ["map.pdf: The file is corrupt ", "notes.txt: The file is empty."]
+    context = rig.context(task, deciding(lambda check, request: False))
+    outcome = judge_task(context, task, {"map.pdf": b"Only words.", "notes.txt": b""}, tmp_path)
+    assert "Note: The file is corrupt" in text_of(rig.model.requests[-1], "tool")
+    assert [note[:29] for note in outcome.notes] == ["map.pdf: The file is corrupt ", "notes.txt: The file is empty."]
 
 
 @pytest.mark.parametrize(
@@ -225,22 +225,22 @@ def test_a_corrupt_file_is_told_to_the_judge_and_the_report(house, tmp_path):
         ("ffmpeg", "exit 1", "briefing.mp4", "no video could be made"),
     ],
 )
-def test_a_missing_or_broken_converter_is_an_outage(house, files, program, script, name, cause):
-    with house.sandboxes.start(house.spec) as sandbox:
+def test_a_missing_or_broken_converter_is_an_outage(rig, files, program, script, name, cause):
+    with rig.sandboxes.start(rig.spec) as sandbox:
         assert sandbox.run(f"rm /usr/bin/{program}").ok
         if script:
             sandbox.put(f"/usr/bin/{program}", f"#!/bin/sh\n{script}\n", mode=0o755)
         with pytest.raises(SandboxOutage, match=cause):
-            examine(sandbox, name, files[name], pictures=True)
+            render_file(sandbox, name, files[name], pictures=True)
 
 
 def test_a_workbook_that_only_spreadsheet_programs_accept_is_still_read(sandbox, files):
     odd = rewritten(
         files["model.xlsx"], "xl/styles.xml", lambda xml: xml.replace(b'family val="2"', b'family val="34"')
     )
-    exhibit = examine(sandbox, "model.xlsx", odd, pictures=False)
-    assert "*7+41 -> 17541" in exhibit.text
-    assert "as LibreOffice saves them" in exhibit.notes[0]
+    rendered = render_file(sandbox, "model.xlsx", odd, pictures=False)
+    assert "*7+41 -> 17541" in rendered.text
+    assert "as LibreOffice saves them" in rendered.notes[0]
 
 
 def test_a_long_sheet_is_cut_with_a_note_and_does_not_push_out_the_next(sandbox):
@@ -248,13 +248,13 @@ def test_a_long_sheet_is_cut_with_a_note_and_does_not_push_out_the_next(sandbox)
     for row in range(1100):
         book.active.append([f"ROW{row}", "word " * 80])
     book.create_sheet("Summary")["A1"] = "=COUNTA(Sheet!A:A)"
-    exhibit = examine(sandbox, "model.xlsx", saved(book), pictures=True)
-    assert exhibit.text.endswith("A1: =COUNTA(Sheet!A:A) -> 1100")
+    rendered = render_file(sandbox, "model.xlsx", saved(book), pictures=True)
+    assert rendered.text.endswith("A1: =COUNTA(Sheet!A:A) -> 1100")
     assert re.search(
-        r"first 6 of \d+ close-ups of sheet 1.* to 400,000 characters, at the end of: Sheet 1", " ".join(exhibit.notes)
+        r"first 6 of \d+ close-ups of sheet 1.* to 400,000 characters, at the end of: Sheet 1", " ".join(rendered.notes)
     )
-    assert re.search(r"\bROW23\b", read_picture(sandbox, exhibit.pictures[1].jpeg))
-    assert all(min(Image.open(io.BytesIO(picture.jpeg)).size) >= 100 for picture in exhibit.pictures)
+    assert re.search(r"\bROW23\b", read_picture(sandbox, rendered.pictures[1].jpeg))
+    assert all(min(Image.open(io.BytesIO(picture.jpeg)).size) >= 100 for picture in rendered.pictures)
 
 
 def test_pages_past_the_limits_are_noted(sandbox):
@@ -263,9 +263,9 @@ def test_pages_past_the_limits_are_noted(sandbox):
         writer.add_blank_page(100, 10)
     writer.add_metadata({"/Title": "x\nPages: 1\nPage    1 size: 5 x 5 pts"})
     writer.write(content := io.BytesIO())
-    exhibit = examine(sandbox, "long.pdf", content.getvalue(), pictures=True)
-    assert (len(exhibit.sections), len(exhibit.pictures)) == (500, 60)
-    assert exhibit.notes == (
+    rendered = render_file(sandbox, "long.pdf", content.getvalue(), pictures=True)
+    assert (len(rendered.sections), len(rendered.pictures)) == (500, 60)
+    assert rendered.notes == (
         "Only the first 500 of 501 pages are shown.",
         "Only the first 60 of 501 page pictures are shown.",
     )
@@ -281,10 +281,10 @@ def test_pages_past_the_limits_are_noted(sandbox):
 )
 def test_short_silent_moving_and_pictureless_videos(sandbox, inputs, frames, said):
     assert sandbox.run(f"ffmpeg -y -f lavfi -i {inputs} -preset ultrafast odd.mp4").ok
-    exhibit = examine(sandbox, "odd.mp4", sandbox.get("odd.mp4"), pictures=True)
-    assert (len(exhibit.pictures), said in exhibit.text) == (frames, True)
+    rendered = render_file(sandbox, "odd.mp4", sandbox.get("odd.mp4"), pictures=True)
+    assert (len(rendered.pictures), said in rendered.text) == (frames, True)
     if frames > 1:
-        assert [exhibit.pictures[end].label for end in (0, -1)] == ["frame at 0:01", "frame at 1:08"]
+        assert [rendered.pictures[end].label for end in (0, -1)] == ["frame at 0:01", "frame at 1:08"]
 
 
 @pytest.mark.parametrize(
@@ -296,6 +296,6 @@ def test_short_silent_moving_and_pictureless_videos(sandbox, inputs, frames, sai
     ],
 )
 def test_text_as_people_save_it(sandbox, content, text, note):
-    exhibit = examine(sandbox, "-a $(name).srt", content, pictures=True)
-    assert exhibit.text == text
-    assert [note in each for each in exhibit.notes] == [True] * bool(note)
+    rendered = render_file(sandbox, "-a $(name).srt", content, pictures=True)
+    assert rendered.text == text
+    assert [note in each for each in rendered.notes] == [True] * bool(note)

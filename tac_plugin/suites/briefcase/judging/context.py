@@ -1,4 +1,4 @@
-"""What a judge works with, in a case or outside one, and what it gives back."""
+"""The inputs and the result of judging a task."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,14 +13,14 @@ from tac_plugin.util.endpoint import Endpoint
 
 
 @dataclass(frozen=True)
-class Court:
+class JudgeContext:
     dataset: Dataset
     settings: JudgeSettings
     sandboxes: SandboxProvider
     spec: SandboxSpec
-    """Of a fresh sandbox: the briefcase system, with no network and no sources."""
+    """For the judge's sandboxes: the briefcase system, with no network and no sources."""
     open_session: Callable[[Path, int | None], ModelSession]
-    """A new session of the judge's model, from the path of its log and its turn limit. Its opener closes it."""
+    """Opens a session of the judge's model, given its log's path and its turn limit. The caller closes it."""
     gateway: Endpoint
     private_folder: Path
     """Shared by the run's workers."""
@@ -28,7 +28,7 @@ class Court:
 
 
 @dataclass(frozen=True)
-class Findings:
+class TaskVerdicts:
     verdicts: Mapping[str, Verdict]
     """One for every check that was asked about, by id."""
     notes: list[str] = field(default_factory=list)

@@ -6,33 +6,33 @@ from pathlib import Path
 from PIL import Image
 
 from . import limits
+from .conversion import Conversion, recognise
 from .programs import Unreadable, run
-from .record import Record, recognise
 
 
-def convert(path: Path, record: Record, unit: str = "page") -> None:
+def convert(path: Path, conversion: Conversion, unit: str = "page") -> None:
     sizes = page_sizes(path)
-    pages = record.first(limits.PAGES, sizes, f"{unit}s")
+    pages = conversion.first(limits.PAGES, sizes, f"{unit}s")
     texts = run("pdftotext", "-layout", "-l", len(pages), path, "-").stdout.split("\f")
     for number, (width, height) in enumerate(pages, 1):
         heading = f"{unit.title()} {number} of {len(sizes)} ({width:.0f} x {height:.0f} pt)"
         text = texts[number - 1] if number <= len(texts) else ""
-        if not text.strip() and not record.wants_pictures and number <= limits.PICTURES:
+        if not text.strip() and not conversion.wants_pictures and number <= limits.PICTURES:
             heading, text = f"{heading}, by OCR", recognise(draw(path, number, "-scale-to", 2400))
-            record.notes.append(f"A {unit} that holds no text was read by OCR, which makes mistakes.")
-        record.add_section(heading, text if text.strip() else "(no text)")
-    if record.wants_pictures:
-        add_pictures(path, record, unit)
+            conversion.notes.append(f"A {unit} that holds no text was read by OCR, which makes mistakes.")
+        conversion.add_section(heading, text if text.strip() else "(no text)")
+    if conversion.wants_pictures:
+        add_pictures(path, conversion, unit)
     else:
-        record.notes.append(f"The {unit}s are given as text only: layout, drawings and images are not shown.")
+        conversion.notes.append(f"The {unit}s are given as text only: layout, drawings and images are not shown.")
 
 
-def add_pictures(path: Path, record: Record, unit: str) -> None:
-    for number in record.first(limits.PICTURES, range(1, len(page_sizes(path)) + 1), f"{unit} pictures"):
+def add_pictures(path: Path, conversion: Conversion, unit: str) -> None:
+    for number in conversion.first(limits.PICTURES, range(1, len(page_sizes(path)) + 1), f"{unit} pictures"):
         try:
-            record.add_picture(f"{unit} {number}", draw(path, number, "-scale-to", limits.SIDE))
+            conversion.add_picture(f"{unit} {number}", draw(path, number, "-scale-to", limits.SIDE))
         except Unreadable as cause:
-            record.blame(f"{unit.title()} {number} cannot be drawn", cause)
+            conversion.note_file_fault(f"{unit.title()} {number} cannot be drawn", cause)
 
 
 def page_sizes(path: Path) -> list[tuple[float, float]]:

@@ -15,7 +15,7 @@ from tac_plugin.errors import BadDeliverable, GraderOutage
 T = TypeVar("T")
 
 
-def confined(parse: Callable[[str, bytes], T], name: str, content: bytes) -> T:
+def parse_in_subprocess(parse: Callable[[str, bytes], T], name: str, content: bytes) -> T:
     """The limit is on processor time, so a busy machine does not change a score."""
     child = subprocess.run(
         [sys.executable, "-P", "-m", __name__],

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from tac_plugin.errors import SandboxOutage
 from tac_plugin.suites.briefcase.dataset import Check, Task
-from tac_plugin.suites.briefcase.exhibits import Exhibit
-from tac_plugin.suites.briefcase.judging.evidence import NO_SOUND, WARNING, spell_out
-from tac_plugin.suites.briefcase.judging.harness import Harness, Hearing
-from tac_plugin.suites.briefcase.judging.sittings import Sitting
+from tac_plugin.suites.briefcase.judging.evidence import NO_SOUND, WARNING, as_text
+from tac_plugin.suites.briefcase.judging.harness import Harness, JudgeConversation
+from tac_plugin.suites.briefcase.judging.windows import CheckWindow
+from tac_plugin.suites.briefcase.rendering import RenderedFile
 
 RULES = """\
 {dataset_rules}
@@ -47,55 +47,59 @@ Fails if: {0.fails}
 </check>"""
 
 
-def hold_hearing(
-    harness: Harness, task: Task, deliverables: Mapping[str, bytes], exhibits: Mapping[str, Exhibit], sitting: Sitting
+def run_conversation(
+    harness: Harness,
+    task: Task,
+    deliverables: Mapping[str, bytes],
+    rendered_files: Mapping[str, RenderedFile],
+    window: CheckWindow,
 ) -> None:
-    court = harness.court
-    shown = {name: exhibits[name] for check in sitting.checks for name in check.files if name in exhibits}
+    context = harness.context
+    shown = {name: rendered_files[name] for check in window.checks for name in check.files if name in rendered_files}
     rules = RULES.format(
-        dataset_rules=court.dataset.templates["judge_system"].strip(),
-        warning=WARNING.format(seal=sitting.docket.seal),
-        sight=SIGHTED if court.settings.vision else BLIND,
+        dataset_rules=context.dataset.templates["judge_system"].strip(),
+        warning=WARNING.format(seal=window.collector.seal),
+        sight=SIGHTED if context.settings.vision else BLIND,
         sound=NO_SOUND,
     )
-    with court.sandboxes.start(harness.equip(court.spec)) as sandbox:
+    with context.sandboxes.start(harness.sandbox_spec(context.spec)) as sandbox:
         try:
-            for name, exhibit in shown.items():
+            for name, rendered in shown.items():
                 sandbox.put(f"deliverables/{name}", deliverables[name])
-                for path, content in exhibit_files(exhibit).items():
+                for path, content in output_files(rendered).items():
                     sandbox.put(f"rendered/{path}", content)
         except OSError as error:
             raise SandboxOutage(f"the deliverables could not be put in the judge's sandbox: {error}") from None
-        with sitting.in_session(interrupt=sandbox.close) as (session, clock):
-            harness.hear(
-                Hearing(
+        with window.in_session(interrupt=sandbox.close) as (session, clock):
+            harness.run(
+                JudgeConversation(
                     task=task,
-                    checks=sitting.checks,
-                    exhibits=shown,
+                    checks=window.checks,
+                    rendered_files=shown,
                     sandbox=sandbox,
                     session=session,
                     clock=clock,
                     rules=rules,
-                    request=_request(task, sitting.checks, shown, sandbox.spec.workdir),
-                    docket=sitting.docket,
-                    folder=sitting.folder,
-                    notes=sitting.notes,
+                    request=_request(task, window.checks, shown, sandbox.spec.workdir),
+                    collector=window.collector,
+                    folder=window.folder,
+                    notes=window.notes,
                 )
             )
 
 
-def exhibit_files(exhibit: Exhibit) -> dict[str, bytes]:
-    files = {f"{exhibit.name}/text.txt": spell_out(exhibit).encode()}
-    for number, picture in enumerate(exhibit.pictures, 1):
-        files[f"{exhibit.name}/{number:02}-{re.sub(r'[^a-z0-9]+', '-', picture.label)}.jpg"] = picture.jpeg
+def output_files(rendered: RenderedFile) -> dict[str, bytes]:
+    files = {f"{rendered.name}/text.txt": as_text(rendered).encode()}
+    for number, picture in enumerate(rendered.pictures, 1):
+        files[f"{rendered.name}/{number:02}-{re.sub(r'[^a-z0-9]+', '-', picture.label)}.jpg"] = picture.jpeg
     return files
 
 
-def _request(task: Task, checks: Sequence[Check], exhibits: Mapping[str, Exhibit], workdir: str) -> str:
+def _request(task: Task, checks: Sequence[Check], rendered_files: Mapping[str, RenderedFile], workdir: str) -> str:
     def describe(name: str) -> str:
-        if name not in exhibits:
+        if name not in rendered_files:
             return f"- {name} was not delivered."
-        pictures = f" and {count} picture(s)" if (count := len(exhibits[name].pictures)) else ""
+        pictures = f" and {count} picture(s)" if (count := len(rendered_files[name].pictures)) else ""
         return f"- {workdir}/deliverables/{name}, with its text.txt{pictures} in {workdir}/rendered/{name}/"
 
     return REQUEST.format(

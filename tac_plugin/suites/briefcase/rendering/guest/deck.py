@@ -6,36 +6,36 @@ from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from . import limits, office, pdf
+from .conversion import Conversion
 from .package import Part, link_id
 from .programs import Unreadable, parsing
-from .record import Record
 
 
-def convert(path: Path, record: Record) -> None:
-    if not office.within_limits(path, record):
+def convert(path: Path, conversion: Conversion) -> None:
+    if not office.within_limits(path, conversion):
         return
     with parsing(), ZipFile(path) as package:
         deck = Part(package).main()
         parts = deck.links("slide")
         slides = [parts[link_id(entry)] for entry in deck.xml().iterfind("{*}sldIdLst/{*}sldId")]
-        for number, slide in enumerate(record.first(limits.PAGES, slides, "slides"), 1):
+        for number, slide in enumerate(conversion.first(limits.PAGES, slides, "slides"), 1):
             try:
                 with parsing():
                     hidden = " (hidden)" if slide.xml().get("show") in ("0", "false") else ""
                     text = "\n".join(_lines(slide)) or "(no text)"
-                record.add_section(f"Slide {number} of {len(slides)}{hidden}", text)
+                conversion.add_section(f"Slide {number} of {len(slides)}{hidden}", text)
             except Unreadable as cause:
-                record.blame(f"The text of slide {number} cannot be read", cause)
+                conversion.note_file_fault(f"The text of slide {number} cannot be read", cause)
     if not slides:
-        record.notes.append("The file has no slides.")
-    elif not record.wants_pictures:
-        record.notes.append("The slides are given as text only: layout, drawings and images are not shown.")
+        conversion.notes.append("The file has no slides.")
+    elif not conversion.wants_pictures:
+        conversion.notes.append("The slides are given as text only: layout, drawings and images are not shown.")
     else:
         try:
             # With the hidden ones, so that a picture's number is its slide's.
-            pdf.add_pictures(office.to_pdf(path, "pptx", "ExportHiddenSlides"), record, "slide")
+            pdf.add_pictures(office.to_pdf(path, "pptx", "ExportHiddenSlides"), conversion, "slide")
         except Unreadable as cause:
-            record.blame("The slides cannot be drawn", cause)
+            conversion.note_file_fault("The slides cannot be drawn", cause)
 
 
 def _lines(slide: Part) -> Iterator[str]:

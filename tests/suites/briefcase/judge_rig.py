@@ -1,4 +1,4 @@
-"""A `Court` with the real gateway and real sandboxes, whose judge is a scripted endpoint."""
+"""A `JudgeContext` with the real gateway and real sandboxes, whose judge is a scripted endpoint."""
 
 import base64
 import os
@@ -12,8 +12,8 @@ from tac_plugin.gateway.client import Gateway
 from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.schema.briefcase_settings import JudgeSettings
 from tac_plugin.schema.models import GatewayConfig, ModelConfig
-from tac_plugin.suites.briefcase.court import Court
 from tac_plugin.suites.briefcase.dataset import SUBMISSION_MARKER, Check, Dataset, Task
+from tac_plugin.suites.briefcase.judging.context import JudgeContext
 from tac_plugin.suites.briefcase.system import ENV, HOME, briefcase_system
 from tests.support.model import MARKER_KEY, ScriptedModel, calls, fail
 
@@ -24,16 +24,16 @@ TEMPLATES = {
 }
 
 
-class Courthouse:
+class JudgeRig:
     def __init__(self, sandboxes, spec, gateway, private_folder, model):
         self.sandboxes, self.spec, self.gateway, self.private_folder = sandboxes, spec, gateway, private_folder
         self.model = model
 
-    def court(self, dataset, respond=None, **settings):
+    def context(self, dataset, respond=None, **settings):
         """`dataset` may be one task. `respond` becomes the judge, and earlier requests are forgotten."""
         if respond:
             self.model.reset(respond)
-        return Court(
+        return JudgeContext(
             dataset=dataset if isinstance(dataset, Dataset) else Dataset(Path(), {dataset.id: dataset}, TEMPLATES),
             settings=JudgeSettings(**settings),
             sandboxes=self.sandboxes,
@@ -46,8 +46,8 @@ class Courthouse:
 
 
 @contextmanager
-def open_courthouse(sandboxes, *, small=False, judge=None):
-    """For a module-scoped fixture. The gateway remembers a rejected key, so test that in a courthouse of its own.
+def open_judge_rig(sandboxes, *, small=False, judge=None):
+    """For a module-scoped fixture. The gateway remembers a rejected key, so test that in a rig of its own.
 
     `small` takes the agent's usual system, which reads text files, and spares a test the mark `slow`.
     `judge` is the `ModelConfig` of a real model.
@@ -61,7 +61,7 @@ def open_courthouse(sandboxes, *, small=False, judge=None):
         judge = judge or ModelConfig(name="openai/scripted", base_url=model.url, api_key_env="TAC_TEST_JUDGE_KEY")
         gateway = Gateway(Path(private), os.getpid(), GatewayConfig(models={"judge": judge}, retries=0))
         try:
-            yield Courthouse(sandboxes, spec, gateway, Path(private), model)
+            yield JudgeRig(sandboxes, spec, gateway, Path(private), model)
         finally:
             gateway.stop()
 

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from . import limits
+from .conversion import Conversion
 from .programs import Unreadable, parsing, run
-from .record import Record
 
 PROFILE = "profile"
 # By default LibreOffice believes the results stored in a workbook. Mode 0 is "always recalculate".
@@ -25,11 +25,11 @@ READERS = {"xlsx": "Calc MS Excel 2007 XML", "pptx": "Impress MS PowerPoint 2007
 PDF_WRITERS = {"xlsx": "calc_pdf_Export", "pptx": "impress_pdf_Export", "docx": "writer_pdf_Export"}
 
 
-def within_limits(path: Path, record: Record) -> bool:
+def within_limits(path: Path, conversion: Conversion) -> bool:
     with parsing(), ZipFile(path) as package:
         size = sum(member.file_size for member in package.infolist())
     if size > limits.UNPACKED_BYTES:
-        record.notes.append(f"Nothing is shown: the file unpacks to more than {limits.UNPACKED_BYTES >> 20} MB.")
+        conversion.notes.append(f"Nothing is shown: the file unpacks to more than {limits.UNPACKED_BYTES >> 20} MB.")
     return size <= limits.UNPACKED_BYTES
 
 

@@ -17,14 +17,14 @@ Item = TypeVar("Item")
 
 
 @dataclass
-class Record:
+class Conversion:
     wants_pictures: bool
     sections: list[str] = field(default_factory=list)
     pictures: list[tuple[str, str]] = field(default_factory=list)
     """Each one's label and path."""
     notes: list[str] = field(default_factory=list)
-    blamed: bool = False
-    """Whether a note lays a failure at the file's door."""
+    file_at_fault: bool = False
+    """Whether a note says that the file caused a failure."""
 
     def add_section(self, heading: str, text: str) -> None:
         self.sections.append(f"## {heading}\n{text.rstrip()}")
@@ -37,8 +37,8 @@ class Record:
         padded.save(path := Path(f"{uuid4().hex}.jpg").absolute(), quality=88)
         self.pictures.append((label, str(path)))
 
-    def blame(self, consequence: str, cause: Unreadable) -> None:
-        self.blamed = True
+    def note_file_fault(self, consequence: str, cause: Unreadable) -> None:
+        self.file_at_fault = True
         self.notes.append(f"{consequence}: {cause}")
 
     def first(self, limit: int, items: Sequence[Item], what: str) -> Sequence[Item]:

@@ -16,9 +16,9 @@ from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.formula import ArrayFormula, DataTableFormula
 
 from . import limits, office, sheet_pictures
+from .conversion import Conversion
 from .package import Part, link_id
 from .programs import Unreadable, parsing
-from .record import Record
 
 LEGEND = """\
 Each line is a cell. A formula is followed by -> and its result as LibreOffice recalculated it, and by the result \
@@ -26,11 +26,11 @@ stored in the file where that differs. A number's format is in braces."""
 CLIPPING = "A sheet's picture ends at its last used column. Text that runs past that is whole in the file."
 
 
-def convert(path: Path, record: Record) -> None:
-    if not office.within_limits(path, record):
+def convert(path: Path, conversion: Conversion) -> None:
+    if not office.within_limits(path, conversion):
         return
     if _count_cells(path) > limits.CELLS:
-        record.notes.append(f"Nothing is shown: the workbook has more than {limits.CELLS:,} cells.")
+        conversion.notes.append(f"Nothing is shown: the workbook has more than {limits.CELLS:,} cells.")
         return
     resaved = office.save_as(path, "xlsx", "xlsx")
     fresh, source = _load(resaved, results=True), path
@@ -38,31 +38,33 @@ def convert(path: Path, record: Record) -> None:
         written = _load(path)
     except Unreadable:  # openpyxl is stricter than spreadsheet programs are
         written = _load(source := resaved)
-        record.notes.append("Formulas are shown as LibreOffice saves them, and the stored results are not shown.")
-    stored, drawings, tally = _load(source, results=True), _drawings(source, record), Counter[str]()
+        conversion.notes.append("Formulas are shown as LibreOffice saves them, and the stored results are not shown.")
+    stored, drawings, tally = _load(source, results=True), _drawings(source, conversion), Counter[str]()
 
-    record.add_section("Workbook", "\n".join([LEGEND, *[CLIPPING] * record.wants_pictures, *_names(written)]))
+    conversion.add_section("Workbook", "\n".join([LEGEND, *[CLIPPING] * conversion.wants_pictures, *_names(written)]))
     for index, name in enumerate(written.sheetnames):
         sheet = written[name]
         # LibreOffice may change a sheet's name, such as one that is too long.
         results = fresh[name if name in fresh.sheetnames else fresh.sheetnames[index]]
         lines = [*drawings.get(name, []), *_cell_lines(sheet, stored[name], results, tally)]
         hidden = "" if sheet.sheet_state == "visible" else " (hidden)"
-        record.add_section(f"Sheet {index + 1}: {name}{hidden}", "\n".join(lines) or "(empty)")
+        conversion.add_section(f"Sheet {index + 1}: {name}{hidden}", "\n".join(lines) or "(empty)")
     if tally["absent"] or tally["different"]:
-        record.notes.append(
+        conversion.notes.append(
             f"Of {tally['formulas']:,} formulas, {tally['absent']:,} had no stored result and {tally['different']:,} "
             "a stored result that differs. All are shown recalculated."
         )
     if tally["unknown"]:
-        record.notes.append(f"{tally['unknown']:,} formulas give #NAME? in LibreOffice, which lacks some functions.")
-    if not record.wants_pictures:
-        record.notes.append("The sheets are given as text only: formatting, charts and images are not shown.")
+        conversion.notes.append(
+            f"{tally['unknown']:,} formulas give #NAME? in LibreOffice, which lacks some functions."
+        )
+    if not conversion.wants_pictures:
+        conversion.notes.append("The sheets are given as text only: formatting, charts and images are not shown.")
         return
     try:
-        sheet_pictures.add(office.to_pdf(path, "xlsx", "SinglePageSheets"), len(written.sheetnames), record)
+        sheet_pictures.add(office.to_pdf(path, "xlsx", "SinglePageSheets"), len(written.sheetnames), conversion)
     except Unreadable as cause:
-        record.blame("The sheets cannot be drawn", cause)
+        conversion.note_file_fault("The sheets cannot be drawn", cause)
 
 
 def _count_cells(path: Path) -> int:
@@ -81,7 +83,7 @@ def _names(book: Workbook) -> Iterator[str]:
         yield from (f"Name {name} = {defined.attr_text}" for name, defined in names.items())
 
 
-def _drawings(path: Path, record: Record) -> dict[str, list[str]]:
+def _drawings(path: Path, conversion: Conversion) -> dict[str, list[str]]:
     """By sheet, its charts, text boxes and images, most of which openpyxl drops."""
     found: dict[str, list[str]] = {}
     try:
@@ -96,7 +98,7 @@ def _drawings(path: Path, record: Record) -> dict[str, list[str]]:
                     lines += [f"[Text box] {line}" for line in office.paragraphs(drawing.xml())]
                     lines += ["[Image]"] * len(drawing.links("image"))
     except Unreadable as cause:
-        record.blame("Some charts or text boxes cannot be read", cause)
+        conversion.note_file_fault("Some charts or text boxes cannot be read", cause)
     return found
 
 

@@ -12,27 +12,27 @@ from pathlib import Path
 
 from tac_plugin.errors import SandboxOutage
 from tac_plugin.sandbox.handle import Sandbox
-from tac_plugin.suites.briefcase.exhibits.guest import limits
-from tac_plugin.suites.briefcase.exhibits.guest.fitting import fit
+from tac_plugin.suites.briefcase.rendering.guest import limits
+from tac_plugin.suites.briefcase.rendering.guest.fitting import fit
 
-__all__ = ["Exhibit", "Picture", "examine", "prove_converters"]
+__all__ = ["RenderedFile", "RenderedImage", "check_converters", "render_file"]
 
 _START = "import sys; sys.path.insert(0, 'guest.zip'); from guest.main import main; main(*sys.argv[1:])"
 
 
 @dataclass(frozen=True)
-class Picture:
+class RenderedImage:
     label: str
     """Such as `slide 3` or `frame at 0:12`. It holds none of the file's own words."""
     jpeg: bytes
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class RenderedFile:
     name: str
     sections: tuple[str, ...]
     """The text of each page, sheet or slide."""
-    pictures: tuple[Picture, ...]
+    pictures: tuple[RenderedImage, ...]
     notes: tuple[str, ...]
     """What was cut or could not be shown. Like the text, they may quote the file."""
 
@@ -40,34 +40,34 @@ class Exhibit:
     def text(self) -> str:
         return "\n\n".join(self.sections)
 
-    def shortened(self, characters: int) -> "Exhibit":
+    def shortened(self, characters: int) -> "RenderedFile":
         sections, notes = fit(self.sections, characters)
         return replace(self, sections=tuple(sections), notes=(*self.notes, *notes))
 
 
-def examine(sandbox: Sandbox, name: str, content: bytes, *, pictures: bool) -> Exhibit:
+def render_file(sandbox: Sandbox, name: str, content: bytes, *, pictures: bool) -> RenderedFile:
     """Convert a file in a sandbox of the briefcase system. Threads may share the sandbox.
 
-    A corrupt file gives an exhibit whose notes say so. A missing or crashed converter raises `SandboxOutage`.
+    For a corrupt file, the result's notes say so. A missing or crashed converter raises `SandboxOutage`.
     """
     if len(content) > limits.FILE_BYTES:
-        return Exhibit(name, (), (), (f"Nothing is shown: the file is larger than {limits.FILE_BYTES >> 20} MB.",))
-    with _workbench(sandbox) as folder:
+        return RenderedFile(name, (), (), (f"Nothing is shown: the file is larger than {limits.FILE_BYTES >> 20} MB.",))
+    with _converter_folder(sandbox) as folder:
         sandbox.put(f"{folder}/input", content)
-        _run(sandbox, folder, f"{name} could not be converted", "examine", pictures, [name])
-        found = json.loads(sandbox.get(f"{folder}/exhibit.json"))
-        shown = tuple(Picture(label, sandbox.get(path)) for label, path in found["pictures"])
-    return Exhibit(name, tuple(found["sections"]), shown, tuple(found["notes"]))
+        _run(sandbox, folder, f"{name} could not be converted", "render", pictures, [name])
+        found = json.loads(sandbox.get(f"{folder}/rendered.json"))
+        shown = tuple(RenderedImage(label, sandbox.get(path)) for label, path in found["pictures"])
+    return RenderedFile(name, tuple(found["sections"]), shown, tuple(found["notes"]))
 
 
-def prove_converters(sandbox: Sandbox, names: Iterable[str], *, pictures: bool) -> None:
+def check_converters(sandbox: Sandbox, names: Iterable[str], *, pictures: bool) -> None:
     """Convert a tiny file of each kind among `names`, or raise `SandboxOutage`."""
-    with _workbench(sandbox) as folder:
-        _run(sandbox, folder, "a converter does not work", "prove", pictures, names)
+    with _converter_folder(sandbox) as folder:
+        _run(sandbox, folder, "a converter does not work", "self-test", pictures, names)
 
 
 @contextmanager
-def _workbench(sandbox: Sandbox) -> Iterator[str]:
+def _converter_folder(sandbox: Sandbox) -> Iterator[str]:
     folder = f"/tmp/exhibit-{uuid.uuid4().hex}"
     try:
         sandbox.put(f"{folder}/guest.zip", _guest())

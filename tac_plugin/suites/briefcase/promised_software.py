@@ -1,4 +1,4 @@
-"""The software that the dataset's prompt promises the agent, tried before any token is spent."""
+"""Checking, before any token is spent, that the software which the dataset's prompt promises the agent works."""
 
 import json
 
@@ -38,7 +38,7 @@ print("\\n" + json.dumps(broken))
 SECONDS = 600
 
 
-def broken_promises(sandbox: Sandbox) -> list[str]:
+def missing_software(sandbox: Sandbox) -> list[str]:
     broken = [name for name, command in PROGRAMS.items() if not sandbox.run(command, timeout=SECONDS).ok]
     imports = sandbox.run(["bash", "-c", 'python "$@" 2>/dev/null', "-", "-c", _TRY_IMPORTS, *MODULES], timeout=SECONDS)
     return broken + (json.loads(imports.output.splitlines()[-1]) if imports.ok else ["the Python libraries"])

@@ -4,16 +4,16 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from . import office, pdf
+from .conversion import Conversion
 from .package import Part
 from .programs import parsing
-from .record import Record
 
 
-def convert(path: Path, record: Record) -> None:
-    if not office.within_limits(path, record):
+def convert(path: Path, conversion: Conversion) -> None:
+    if not office.within_limits(path, conversion):
         return
-    pdf.convert(office.to_pdf(path, "docx"), record)
+    pdf.convert(office.to_pdf(path, "docx"), conversion)
     with parsing(), ZipFile(path) as package:
         for part in Part(package).main().links("comments").values():
             if comments := office.paragraphs(part.xml()):
-                record.add_section("Comments", "\n".join(comments))
+                conversion.add_section("Comments", "\n".join(comments))

@@ -11,8 +11,8 @@ from typing import Any
 from PIL import Image, ImageChops
 
 from . import limits
+from .conversion import Conversion, recognise
 from .programs import Unreadable, run
-from .record import Record, recognise
 
 # Other formats, such as playlists, would make FFmpeg open further files.
 CONTAINERS = ("-format_whitelist", "mov,matroska,avi,mpegts")
@@ -26,7 +26,7 @@ CHANGED_PIXELS = 8
 Stream = dict[str, Any]
 
 
-def convert(path: Path, record: Record) -> None:
+def convert(path: Path, conversion: Conversion) -> None:
     probe = json.loads(
         run("ffprobe", "-v", "error", *CONTAINERS, "-show_format", "-show_streams", "-of", "json", path).stdout
     )
@@ -39,20 +39,23 @@ def convert(path: Path, record: Record) -> None:
     facts += [_describe(stream) for stream in streams]
     for kind, found in ("video", video), ("audio", audio), ("subtitle", subtitles):
         facts += [f"There is no {kind} stream."] * (not found)
-    record.add_section("Video", "\n".join(facts))
+    conversion.add_section("Video", "\n".join(facts))
     if duration > limits.VIDEO_SECONDS:
-        record.notes.append(f"Frames and sound cover only the first {limits.VIDEO_SECONDS // 60} minutes.")
+        conversion.notes.append(f"Frames and sound cover only the first {limits.VIDEO_SECONDS // 60} minutes.")
 
     steps: list[tuple[str, Callable[[], None]]] = [
-        *(("subtitles", partial(_subtitles, path, each, record)) for each in record.first(5, subtitles, "subtitles")),
-        *(("audio", partial(_sound, path, each, record)) for each in record.first(1, audio, "audio streams")),
-        *(("frames", partial(_frames, path, each, record)) for each in record.first(1, video, "video streams")),
+        *(
+            ("subtitles", partial(_subtitles, path, each, conversion))
+            for each in conversion.first(5, subtitles, "subtitles")
+        ),
+        *(("audio", partial(_sound, path, each, conversion)) for each in conversion.first(1, audio, "audio streams")),
+        *(("frames", partial(_frames, path, each, conversion)) for each in conversion.first(1, video, "video streams")),
     ]
     for what, step in steps:
         try:
             step()
         except Unreadable as cause:
-            record.blame(f"The {what} cannot be decoded", cause)
+            conversion.note_file_fault(f"The {what} cannot be decoded", cause)
 
 
 def _describe(stream: Stream) -> str:
@@ -68,11 +71,11 @@ def _decode(path: Path, stream: Stream, *output: str | Path, level: str = "error
     return result.stdout, result.stderr
 
 
-def _subtitles(path: Path, stream: Stream, record: Record) -> None:
-    record.add_section(f"Subtitles in stream {stream['index']}", _decode(path, stream, "-f", "srt", "-")[0])
+def _subtitles(path: Path, stream: Stream, conversion: Conversion) -> None:
+    conversion.add_section(f"Subtitles in stream {stream['index']}", _decode(path, stream, "-f", "srt", "-")[0])
 
 
-def _sound(path: Path, stream: Stream, record: Record) -> None:
+def _sound(path: Path, stream: Stream, conversion: Conversion) -> None:
     # Padded to the start of the video, so that times are those of a player.
     filters = f"aresample=async=1:first_pts=0,{SILENCE},volumedetect"
     progress, log = _decode(path, stream, "-af", filters, "-progress", "-", "-f", "null", "/dev/null", level="info")
@@ -85,13 +88,16 @@ def _sound(path: Path, stream: Stream, record: Record) -> None:
     lines = [
         f"Volume: {', '.join(' '.join(level) for level in levels)}",
         f"There is sound for {sum(end - start for start, end in sounds):.1f} s, at:" if sounds else "It is all silent.",
-        *(f"{_clock(start)} to {_clock(end)}" for start, end in record.first(limits.SOUNDS, sounds, "sounds' times")),
+        *(
+            f"{_clock(start)} to {_clock(end)}"
+            for start, end in conversion.first(limits.SOUNDS, sounds, "sounds' times")
+        ),
     ]
-    record.add_section("Timing of the audio", "\n".join(lines))
-    record.notes.append("The audio is not heard or transcribed: only its volume and timing are given.")
+    conversion.add_section("Timing of the audio", "\n".join(lines))
+    conversion.notes.append("The audio is not heard or transcribed: only its volume and timing are given.")
 
 
-def _frames(path: Path, stream: Stream, record: Record) -> None:
+def _frames(path: Path, stream: Stream, conversion: Conversion) -> None:
     folder = Path(tempfile.mkdtemp(dir="."))
     # Seeking would miss the slides of a video that stores each only once, so all of it is decoded.
     size = f"'min({FRAME_SIDE},iw)':'min({FRAME_SIDE},ih)':force_original_aspect_ratio=decrease"
@@ -100,7 +106,9 @@ def _frames(path: Path, stream: Stream, record: Record) -> None:
     if not (frames := sorted(folder.iterdir())):
         raise Unreadable("it holds no frames")
     if log.strip():
-        record.notes.append(f"The video has faults, and gave {len(frames)} s of frames: {log.splitlines()[-1][:200]}")
+        conversion.notes.append(
+            f"The video has faults, and gave {len(frames)} s of frames: {log.splitlines()[-1][:200]}"
+        )
     stills = _stills(frames)
     for still in _choose(stills, len(frames)):
         second = still[len(still) // 2]
@@ -108,13 +116,14 @@ def _frames(path: Path, stream: Stream, record: Record) -> None:
         if len(still) > 1:
             label += f", unchanged from {_clock(still[0], 0)} to {_clock(still[-1], 0)}"
         with Image.open(frames[second]) as frame:
-            if record.wants_pictures:
-                record.add_picture(label, frame)
+            if conversion.wants_pictures:
+                conversion.add_picture(label, frame)
             else:
-                record.add_section(f"Words in the {label}, by OCR", recognise(frame))
-    record.notes.append(
+                conversion.add_section(f"Words in the {label}, by OCR", recognise(frame))
+    conversion.notes.append(
         f"Motion is not shown. One frame a second gave {len(stills)} different view(s), of which "
-        f"{min(len(stills), limits.FRAMES)} are {'shown' if record.wants_pictures else 'read by OCR and none shown'}."
+        f"{min(len(stills), limits.FRAMES)} are "
+        f"{'shown' if conversion.wants_pictures else 'read by OCR and none shown'}."
     )
 
 

@@ -1,4 +1,4 @@
-"""Conversations side by side: each with its session and its time, and all ended at once if one must stop the run."""
+"""Judging windows of checks in parallel. Each has its own session and deadline, and a fatal error cancels all."""
 
 import json
 import threading
@@ -12,30 +12,30 @@ from pathlib import Path
 from tac_plugin.errors import ModelOutage, ModelRejected, Outage
 from tac_plugin.gateway.client import ModelSession
 from tac_plugin.gateway.protocol import Unanswered
-from tac_plugin.suites.briefcase.court import Court
 from tac_plugin.suites.briefcase.dataset import Check
-from tac_plugin.suites.briefcase.judging.docket import Docket
+from tac_plugin.suites.briefcase.judging.context import JudgeContext
+from tac_plugin.suites.briefcase.judging.verdicts import VerdictCollector
 from tac_plugin.util.clock import AgentClock, OutOfTime
 from tac_plugin.util.files import write_atomically
 
 WATCH_SECONDS = 0.5
 
 
-class Sitting:
-    """One attempt at one window of checks."""
+class CheckWindow:
+    """The checks that one conversation judges, and its verdicts. A retry gets a new window."""
 
-    def __init__(self, court: Court, checks: Sequence[Check], folder: Path, *, again: bool) -> None:
+    def __init__(self, context: JudgeContext, checks: Sequence[Check], folder: Path, *, is_retry: bool) -> None:
         self.checks = checks
         self.folder = folder
-        self.again = again
-        self.docket = Docket(check.id for check in checks)
+        self.is_retry = is_retry
+        self.collector = VerdictCollector(check.id for check in checks)
         self.notes: list[str] = []
         self.failure: str | None = None
         """Why checks are left unjudged."""
-        self.called_off = threading.Event()
-        self._court = court
+        self.cancelled = threading.Event()
+        self._context = context
 
-    def hold(self, work: Callable[["Sitting"], None]) -> None:
+    def run(self, work: Callable[["CheckWindow"], None]) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         cause = "the judge ended without giving one"
         try:
@@ -44,29 +44,29 @@ class Sitting:
             raise
         except (Outage, Unanswered, OutOfTime) as error:
             cause = str(error)
-        self.failure = cause if self.docket.unjudged else None
+        self.failure = cause if self.collector.unjudged else None
         record = {
             "format_version": 1,
-            "verdicts": {check_id: asdict(verdict) for check_id, verdict in self.docket.verdicts.items()},
-            "unjudged": self.docket.unjudged,
+            "verdicts": {check_id: asdict(verdict) for check_id, verdict in self.collector.verdicts.items()},
+            "unjudged": self.collector.unjudged,
             "failure": self.failure,
         }
         write_atomically(self.folder / "verdicts.json", json.dumps(record, indent=1, ensure_ascii=False))
 
     @contextmanager
     def in_session(self, interrupt: Callable[[], None] = lambda: None) -> Iterator[tuple[ModelSession, AgentClock]]:
-        """Closes the session when the time is up. If the sitting is called off, it also calls `interrupt`."""
-        if self.called_off.is_set():
+        """Closes the session when the time is up. If the window is cancelled, it also calls `interrupt`."""
+        if self.cancelled.is_set():
             raise CancelledError
-        settings = self._court.settings
-        session = self._court.open_session(self.folder / "calls.jsonl", settings.max_turns)
+        settings = self._context.settings
+        session = self._context.open_session(self.folder / "calls.jsonl", settings.max_turns)
         clock = AgentClock(settings.timeout, lambda: _waited(session))
         earliest_end = time.monotonic() + settings.timeout  # until then, the gateway need not be asked for its waits
         done, late = threading.Event(), threading.Event()
 
         def watch() -> None:
             while not done.wait(WATCH_SECONDS):
-                if self.called_off.is_set():
+                if self.cancelled.is_set():
                     session.close()
                     interrupt()
                     return
@@ -91,14 +91,14 @@ class Sitting:
         session.check()
 
 
-def sit_together(sittings: Sequence[Sitting], work: Callable[[Sitting], None], at_once: int) -> None:
-    with ThreadPoolExecutor(at_once, thread_name_prefix="judge") as pool:
+def run_windows(windows: Sequence[CheckWindow], work: Callable[[CheckWindow], None], concurrency: int) -> None:
+    with ThreadPoolExecutor(concurrency, thread_name_prefix="judge") as pool:
         try:
-            for future in as_completed([pool.submit(sitting.hold, work) for sitting in sittings]):
+            for future in as_completed([pool.submit(window.run, work) for window in windows]):
                 future.result()
         except BaseException:  # also Ctrl-C, or the phase's deadline
-            for sitting in sittings:
-                sitting.called_off.set()
+            for window in windows:
+                window.cancelled.set()
             pool.shutdown(cancel_futures=True)
             raise
 
@@ -106,12 +106,12 @@ def sit_together(sittings: Sequence[Sitting], work: Callable[[Sitting], None], a
 def _waited(session: ModelSession) -> float:
     try:
         return session.status().waited
-    except ModelOutage:  # the next call meets it too
+    except ModelOutage:  # the next model call will report the outage
         return 0
 
 
 def _raise_rejection(session: ModelSession) -> None:
-    """A harness that runs in the sandbox may have swallowed it."""
+    """A harness that runs in the sandbox may have swallowed the `ModelRejected`."""
     try:
         session.check()
     except ModelRejected:
