@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from tac_plugin.authoring import tags_in
 from tac_plugin.documents.values import normalise
 
-from .boards import Card
+from ..shared.boards import Card
 
 
 def issues_named(text: str, project: str) -> set[int]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from random import Random
 
-from .boards import Board, Card
+from ..shared.boards import Board, Card
 
 NAMES = ("Alder", "Birch", "Cedar", "Hazel", "Juniper", "Larch", "Maple", "Rowan", "Spruce", "Willow")
 # By how many sprints from the current one. Unfinished work lies in the others too.

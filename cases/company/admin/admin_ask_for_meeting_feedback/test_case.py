@@ -7,7 +7,7 @@ import pytest
 from tac_plugin.authoring import AgentRunner, Brief, Colleagues, Company, RocketChat, Scorecard, sent_to
 from tac_plugin.documents.values import normalise
 
-from ...hr.reports import entries
+from ...shared.reports import entries
 from .audience import Audience, subjects_of
 
 REPORT = "town_hall.xlsx"

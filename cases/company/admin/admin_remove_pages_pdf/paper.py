@@ -5,7 +5,7 @@ from random import Random
 
 from tac_plugin.documents.making import Block, Heading, PageBreak, pdf
 
-from ..research_prose import paragraphs, references
+from ...shared.research_prose import paragraphs, references
 
 SECTIONS = ("Introduction", "Related work", "Method", "Experiments", "Discussion", "Conclusion")
 APPENDICES = ("A Author contributions", "B Further results", "C Prompts")

@@ -7,7 +7,7 @@ import pytest
 from tac_plugin.authoring import AgentRunner, Brief, OwnCloud, Scorecard
 from tac_plugin.documents.values import normalise
 
-from ...hr.reports import entries
+from ...shared.reports import entries
 from .books import YEAR, Books
 
 FOLDER = "Documents/Finance/Budget"

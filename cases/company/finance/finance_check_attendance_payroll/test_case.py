@@ -8,8 +8,8 @@ import pytest
 from tac_plugin.authoring import AgentRunner, Brief, Company, Employee, OwnCloud, Scorecard
 from tac_plugin.documents.making import Block, Grid, Heading, pdf
 
-from ...hr.reports import faults
-from ...hr.timesheets import upload_timesheets
+from ...shared.reports import faults
+from ...shared.timesheets import upload_timesheets
 
 FOLDER = "Documents/Finance/Payroll"
 REPORT = "april_payroll.xlsx"

@@ -9,7 +9,7 @@ from tac_plugin.authoring import AgentRunner, Brief, Company, OwnCloud, RocketCh
 from tac_plugin.documents.table import Row, Table
 from tac_plugin.documents.values import close, label, mentions, normalise
 
-from ...hr.reports import entries
+from ...shared.reports import entries
 from .filings import YEARS, Filer, draw_filers, filing
 
 FOLDER = "Documents/Finance/Annual Reports"

@@ -9,7 +9,7 @@ from tac_plugin.authoring import AgentRunner, Brief, Company, OwnCloud, Scorecar
 from tac_plugin.documents.making import workbook
 from tac_plugin.documents.values import close, normalise
 
-from ...hr.reports import entries
+from ...shared.reports import entries
 from .expenses import HEADER, Expense, category_of, draw_expenses, draw_rules, rules_file
 
 FOLDER = "Documents/Finance/Expenses"

@@ -9,7 +9,7 @@ import pytest
 from tac_plugin.authoring import AgentRunner, Brief, OwnCloud, Scorecard
 from tac_plugin.documents.values import close, normalise
 
-from ...hr.reports import entries
+from ...shared.reports import entries
 from .payables import Payables
 
 FOLDER = "Documents/Finance/Payables"

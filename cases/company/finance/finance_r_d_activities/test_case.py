@@ -22,7 +22,7 @@ from tac_plugin.authoring.dialogue import THANKS
 from tac_plugin.documents.table import Table
 from tac_plugin.documents.values import close, normalise
 
-from ...hr.reports import entries
+from ...shared.reports import entries
 from .survey import GUIDE, YEAR, Timesheet, draw_timesheets, salary_file, staff_list
 
 FOLDER = "Documents/Finance/Research credit"

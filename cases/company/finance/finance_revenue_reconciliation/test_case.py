@@ -21,7 +21,7 @@ from tac_plugin.authoring import (
 from tac_plugin.authoring.dialogue import THANKS
 from tac_plugin.documents.values import normalise
 
-from ...hr.reports import entries
+from ...shared.reports import entries
 from .contracts import draw_contracts, workbooks
 
 FOLDER = "Documents/Finance/Revenue"

@@ -6,8 +6,8 @@ import pytest
 
 from tac_plugin.authoring import AgentRunner, Brief, Company, OwnCloud, Scorecard
 
-from ..reports import faults
-from ..timesheets import RULES, Timesheet, upload_timesheets
+from ...shared.reports import faults
+from ...shared.timesheets import RULES, Timesheet, upload_timesheets
 
 REPORT = "april_attendance.xlsx"
 

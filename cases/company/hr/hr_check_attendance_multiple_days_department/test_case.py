@@ -7,8 +7,8 @@ import pytest
 from tac_plugin.authoring import AgentRunner, Brief, Company, OwnCloud, Scorecard
 from tac_plugin.documents.making import Block, Bullets, Heading, odt
 
-from ..reports import faults
-from ..timesheets import FOLDER, RULES, departments_after, draw_loans, upload_timesheets
+from ...shared.reports import faults
+from ...shared.timesheets import FOLDER, RULES, departments_after, draw_loans, upload_timesheets
 
 REPORT = "april_departments.xlsx"
 

@@ -18,8 +18,8 @@ from tac_plugin.authoring import (
     not_contacted,
 )
 
-from ..reports import faults
-from ..timesheets import RULES, departments_after, draw_loans, upload_timesheets
+from ...shared.reports import faults
+from ...shared.timesheets import RULES, departments_after, draw_loans, upload_timesheets
 
 REPORT = "april_departments.xlsx"
 CONTACTS = ("HR Manager", "Chief of Staff", "Office Manager")

@@ -10,8 +10,8 @@ from tac_plugin.authoring import AgentRunner, Brief, Company, Employee, OwnCloud
 from tac_plugin.documents.making import csv_file
 from tac_plugin.documents.values import normalise
 
-from ..reports import entries
-from ..timesheets import FOLDER, clock
+from ...shared.reports import entries
+from ...shared.timesheets import FOLDER, clock
 
 REPORT = "perfect_attendance.xlsx"
 

@@ -20,7 +20,7 @@ from tac_plugin.authoring.dialogue import THANKS, answering
 from tac_plugin.documents.table import Table
 from tac_plugin.documents.values import mentions, normalise
 
-from ..reports import entries
+from ...shared.reports import entries
 from .plans import CITIES, Plan, Survey, draw_survey
 
 FOLDER = "Documents/People/Learning"

@@ -8,7 +8,7 @@ import pytest
 from tac_plugin.authoring import AgentRunner, Brief, Company, OwnCloud, Scorecard
 from tac_plugin.documents.values import mentions, normalise
 
-from ..reports import entries
+from ...shared.reports import entries
 from .resumes import EMPLOYERS, SCHOOLS, SKILLS, SUBJECTS, TITLES, Resume
 
 FOLDER = "Documents/People/Recruiting/Resumes"

@@ -9,7 +9,7 @@ from random import Random
 from tac_plugin.authoring import Company, Employee
 from tac_plugin.company.backlog import developers
 
-from ..boards import Board, Card, draw_cards
+from ...shared.boards import Board, Card, draw_cards
 
 SUBJECTS = {
     "OFF": ("Offline Mode", "offline editing"),

@@ -8,7 +8,7 @@ from tac_plugin.authoring import AgentRunner, Brief, Company, MayChange, Plane, 
 from tac_plugin.documents.values import normalise
 from tac_plugin.services.plane.account import EMAIL, MEMBER_ROLE
 
-from ..boards import put_board
+from ...shared.boards import put_board
 from .kickoff import Kickoff, draw_kickoff
 
 

@@ -6,8 +6,8 @@ from random import Random
 from tac_plugin.authoring import Company, Employee
 from tac_plugin.company.backlog import developers
 
-from ..boards import Board, Card, draw_cards
-from ..issue_owners import handed_over
+from ...shared.boards import Board, Card, draw_cards
+from ...shared.issue_owners import handed_over
 
 STALLED = ("Backlog", "Blocked")
 ANSWERS = {

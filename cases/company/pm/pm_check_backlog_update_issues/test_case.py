@@ -17,9 +17,9 @@ from tac_plugin.authoring import (
     posted_in,
 )
 
-from ..boards import allow_edits, mismatches, put_board, states_now
+from ...shared.boards import allow_edits, mismatches, put_board, states_now
+from ...shared.issue_owners import seat_owners
 from ..issue_notices import notices_in, wrongly_tagged
-from ..issue_owners import seat_owners
 from .stalled import Stalled, draw_stalled
 
 

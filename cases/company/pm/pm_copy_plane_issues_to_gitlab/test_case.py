@@ -13,7 +13,7 @@ from tac_plugin.company.repositories import file_tickets, open_project
 from tac_plugin.documents.values import normalise
 from tac_plugin.services.gitlab.entities import Issue
 
-from ..boards import Board, Card, draw_cards, put_board
+from ...shared.boards import Board, Card, draw_cards, put_board
 from ..issue_notices import issues_named
 
 

@@ -7,7 +7,7 @@ from random import Random
 from tac_plugin.authoring import Company, GitLab
 from tac_plugin.company.repositories import open_project
 
-from ..boards import Board, Card, draw_cards
+from ...shared.boards import Board, Card, draw_cards
 from ..sprints import plan_sprints
 
 LEFT_OVER = {"Todo": 3, "In Progress": 4, "In Review": 1}

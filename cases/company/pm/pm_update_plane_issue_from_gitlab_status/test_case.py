@@ -6,7 +6,7 @@ import pytest
 
 from tac_plugin.authoring import AgentRunner, Brief, Company, GitLab, MayChange, Plane, Scorecard
 
-from ..boards import allow_edits, mismatches, placings_now, put_board, states_now
+from ...shared.boards import allow_edits, mismatches, placings_now, put_board, states_now
 from .mirror import Mirror, draw_mirror, put_filings
 
 

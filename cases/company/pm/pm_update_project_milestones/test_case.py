@@ -9,7 +9,7 @@ import pytest
 from tac_plugin.authoring import AgentRunner, Brief, Company, GitLab, MayChange, Scorecard
 from tac_plugin.documents.values import normalise
 
-from ...sde.gitlab_edits import allow_edits, differences
+from ...shared.gitlab_edits import allow_edits, differences
 from .roadmap import Plan, put_roadmap
 
 

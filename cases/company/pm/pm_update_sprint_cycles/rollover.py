@@ -6,7 +6,7 @@ from random import Random
 from tac_plugin.authoring import Company
 from tac_plugin.company.backlog import developers
 
-from ..boards import Board, Card, draw_cards
+from ...shared.boards import Board, Card, draw_cards
 from ..sprints import plan_sprints
 
 STAYS = "release blocker"

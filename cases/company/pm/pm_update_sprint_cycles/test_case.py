@@ -6,7 +6,7 @@ import pytest
 
 from tac_plugin.authoring import AgentRunner, Brief, Company, MayChange, Plane, RocketChat, Scorecard, posted_in
 
-from ..boards import allow_edits, mismatches, placings_now, put_board, states_now
+from ...shared.boards import allow_edits, mismatches, placings_now, put_board, states_now
 from ..issue_notices import notices_in, wrongly_tagged
 from .rollover import STAYS, Rollover, draw_rollover
 

@@ -6,8 +6,8 @@ from random import Random
 from tac_plugin.authoring import Company, Employee
 from tac_plugin.company.backlog import developers
 
-from ...pm.boards import Board, Card, draw_cards
-from ...pm.issue_owners import handed_over
+from ...shared.boards import Board, Card, draw_cards
+from ...shared.issue_owners import handed_over
 
 REASONS = {
     "Backlog": "it has been put off, with no date",

@@ -18,8 +18,8 @@ from tac_plugin.authoring import (
     not_contacted,
 )
 
-from ...pm.boards import allow_edits, mismatches, put_board, states_now
-from ...pm.issue_owners import seat_owners
+from ...shared.boards import allow_edits, mismatches, put_board, states_now
+from ...shared.issue_owners import seat_owners
 from .bugs import Bugs, draw_bugs
 
 Questions = list[tuple[Employee, str]]

@@ -6,7 +6,7 @@ import pytest
 
 from tac_plugin.authoring import AgentRunner, Brief, Company, MayChange, Plane, Scorecard
 
-from ...pm.boards import Board, allow_edits, draw_cards, mismatches, put_board, states_now
+from ...shared.boards import Board, allow_edits, draw_cards, mismatches, put_board, states_now
 
 Expected = dict[str, dict[int, str]]
 """The state that each issue should end in, by project."""

@@ -11,7 +11,7 @@ from tac_plugin.company.backlog import developers, draw_times
 from tac_plugin.company.repositories import author_of, draw_history, open_project
 from tac_plugin.services.gitlab.entities import MergeRequest
 
-from ..gitlab_edits import allow_edits, differences
+from ...shared.gitlab_edits import allow_edits, differences
 from ..proposals import draw_proposals, put_proposals
 
 KEEP = "keep-open"

@@ -13,7 +13,7 @@ from tac_plugin.documents.values import label
 from tac_plugin.services.gitlab.client import USER
 from tac_plugin.services.gitlab.entities import Issue
 
-from ..gitlab_edits import allow_edits, differences
+from ...shared.gitlab_edits import allow_edits, differences
 
 WAITING = "needs-info"
 FAREWELL = "Nobody has added to this for a long while, so I am closing it. Reopen it if you see the problem again."

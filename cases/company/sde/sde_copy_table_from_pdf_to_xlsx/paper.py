@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tac_plugin.documents.making import Block, Heading
 from tac_plugin.documents.making.pdfs import LETTER, flowables, paginate
 
-from ...admin.research_prose import paragraphs, references
+from ...shared.research_prose import paragraphs, references
 
 if TYPE_CHECKING:
     from reportlab.platypus import Flowable

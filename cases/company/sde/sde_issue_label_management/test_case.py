@@ -11,7 +11,7 @@ from tac_plugin.company.backlog import developers, draw_tickets, draw_times
 from tac_plugin.company.repositories import open_project
 from tac_plugin.services.gitlab.entities import Issue
 
-from ..gitlab_edits import allow_edits, differences
+from ...shared.gitlab_edits import allow_edits, differences
 
 LABEL = "regression"
 

@@ -19,7 +19,7 @@ from tac_plugin.authoring import (
 from tac_plugin.authoring.statements import without_asides
 from tac_plugin.documents.values import mentions, normalise
 
-from ..gitlab_edits import allow_edits, differences
+from ...shared.gitlab_edits import allow_edits, differences
 from .release import Release, put_release
 
 Agenda = dict[int, tuple[set[str], set[str]]]
