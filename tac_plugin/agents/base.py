@@ -4,20 +4,27 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import ClassVar, Literal, Protocol
 
 from tac_plugin.agents.trajectory import Trajectory
 from tac_plugin.gateway.client import ModelSession
 from tac_plugin.sandbox.handle import Sandbox
-from tac_plugin.sandbox.spec import SandboxSpec
+from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
 from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
 from tac_plugin.services.base import ServiceClient
 from tac_plugin.util.clock import AgentClock
 from tac_plugin.util.endpoint import Endpoint
 
-if TYPE_CHECKING:
-    from tac_plugin.trial.runtime import Runtime
+
+class RunContext(Protocol):
+    """What an agent class may use before it has a case."""
+
+    settings: Settings
+    sandboxes: SandboxProvider
+
+    @property
+    def progress(self) -> Callable[[str], None]: ...
 
 
 @dataclass(frozen=True)
@@ -80,11 +87,11 @@ class Agent(ABC):
     """Its own default for --tac-time-limit."""
 
     @classmethod  # noqa: B027
-    def prepare(cls, runtime: "Runtime") -> None:
+    def prepare(cls, runtime: RunContext) -> None:
         """Before any case, in each worker: install what is missing, or raise `Refusal` with the remedy."""
 
     @classmethod
-    def equip(cls, runtime: "Runtime", spec: SandboxSpec) -> SandboxSpec:
+    def equip(cls, runtime: RunContext, spec: SandboxSpec) -> SandboxSpec:
         """What a case's sandbox is made from, given what the case asks for. No deadline runs meanwhile."""
         return spec
 

@@ -3,13 +3,11 @@
 import re
 from base64 import b64decode
 from contextlib import suppress
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from tac_plugin.agents.base import Assignment
 from tac_plugin.agents.browser_link import DriverLink
-from tac_plugin.agents.tools import OUT_OF_MEMORY, SHOWN_LIMIT, Tool, ToolContext
+from tac_plugin.agents.execution import OUT_OF_MEMORY, SHOWN_LIMIT
 from tac_plugin.agents.trajectory import Observation
 from tac_plugin.errors import BadDeliverable, SandboxOutage
 
@@ -20,8 +18,6 @@ DAMAGED = (
 )
 
 _OUR_MARKS = re.compile(r" \[(?:ref=\w+|cursor=\w+|level=\d+|active|aria-hidden)\]")
-
-Ref = Annotated[str, Field(description="The element's ref in the page as last shown, such as e12")]
 
 
 class Browser:
@@ -95,87 +91,3 @@ def _plain(tree: str) -> str:
         for line in _OUR_MARKS.sub("", tree).splitlines()
     )
     return re.sub(r'\\(["\\])', r"\1", "\n".join(lines))
-
-
-class BrowserTool(Tool):
-    def use(self, desk: ToolContext) -> Observation:
-        return desk.browser.act(self.name.removeprefix("browser_"), self.model_dump())
-
-
-class Navigate(BrowserTool):
-    """Open a URL in the browser. Like the other browser tools, it shows the page as an accessibility tree."""
-
-    name = "browser_navigate"
-    url: str
-
-
-class Back(BrowserTool):
-    """Go back to the previous page."""
-
-    name = "browser_back"
-
-
-class Read(BrowserTool):
-    """Show the page as it is now, for instance to see a new chat message, or another part of a long page."""
-
-    name = "browser_read"
-    part: int = Field(1, ge=1)
-
-    def use(self, desk: ToolContext) -> Observation:
-        return desk.browser.act("read", {}, self.part)
-
-
-class Click(BrowserTool):
-    """Click an element."""
-
-    name = "browser_click"
-    ref: Ref
-
-
-class Type(BrowserTool):
-    """Replace the text of a field."""
-
-    name = "browser_type"
-    ref: Ref
-    text: str
-    enter: bool = Field(False, description="Press Enter afterwards")
-
-
-class Press(BrowserTool):
-    """Press a key, such as Escape, PageDown or Control+A."""
-
-    name = "browser_press"
-    key: str
-
-
-class Select(BrowserTool):
-    """Choose options of a select element, by their labels."""
-
-    name = "browser_select"
-    ref: Ref
-    options: list[str]
-
-
-class Upload(BrowserTool):
-    """Give a local file to a file input, or to a button that asks for one."""
-
-    name = "browser_upload"
-    ref: Ref
-    path: str
-
-
-class Download(BrowserTool):
-    """Click a link or button that downloads a file, and see where the file was saved."""
-
-    name = "browser_download"
-    ref: Ref
-
-
-class Screenshot(BrowserTool):
-    """Look at the visible part of the page."""
-
-    name = "browser_screenshot"
-    needs_vision = True
-
-
-BROWSER_TOOLS: list[type[Tool]] = [Navigate, Back, Read, Click, Type, Press, Select, Upload, Download, Screenshot]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tac_plugin.agents.tools import TOOL_PYTHON, toolroom
+from tac_plugin.agents.execution import TOOL_PYTHON, tool_sandbox
 from tac_plugin.sandbox.handle import Sandbox
 
 DOWNLOADS = "/root/Downloads"
@@ -17,9 +17,9 @@ TRANSFER_LIMIT = 512 << 20
 class DriverLink:
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
-        self._toolroom = toolroom(sandbox)
+        self._tool_sandbox = tool_sandbox(sandbox)
         source = Path(__file__).with_name("browser_driver.py").read_text()
-        self._stream = self._toolroom.spawn([TOOL_PYTHON, "-I", "-c", source])
+        self._stream = self._tool_sandbox.spawn([TOOL_PYTHON, "-I", "-c", source])
 
     @classmethod
     def start(cls, sandbox: Sandbox, sessions: dict[str, Any]) -> "DriverLink | None":
@@ -52,11 +52,11 @@ class DriverLink:
     def _carry(self, carry: str, agent_path: str, driver_path: str) -> dict[str, str]:
         try:
             if carry == "take":
-                self._sandbox.put(agent_path, self._toolroom.get(driver_path, limit=TRANSFER_LIMIT))
+                self._sandbox.put(agent_path, self._tool_sandbox.get(driver_path, limit=TRANSFER_LIMIT))
             elif carry == "bring":
-                self._toolroom.put(driver_path, self._sandbox.get(agent_path, limit=TRANSFER_LIMIT))
+                self._tool_sandbox.put(driver_path, self._sandbox.get(agent_path, limit=TRANSFER_LIMIT))
             else:
-                self._toolroom.put(driver_path, self._file_or_listing(agent_path))
+                self._tool_sandbox.put(driver_path, self._file_or_listing(agent_path))
         except OSError as error:
             return {"error": f"{error.strerror}: {agent_path}"}
         return {}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tac_plugin.agents.base import Agent, Assignment, Stop
 from tac_plugin.agents.briefing import describe_services
-from tac_plugin.agents.tools import observe_command
+from tac_plugin.agents.execution import observe_command
 from tac_plugin.agents.traffic import gateway_env, recording_traffic
 from tac_plugin.agents.trajectory import Action
 from tac_plugin.errors import Outage

@@ -8,7 +8,7 @@ from typing import Any
 
 from tac_plugin.agents.base import Agent, Assignment, Stop
 from tac_plugin.agents.briefing import describe_services
-from tac_plugin.agents.tools import observe_command
+from tac_plugin.agents.execution import observe_command
 from tac_plugin.agents.trajectory import Action, Observation
 from tac_plugin.errors import Outage
 from tac_plugin.runs import WAITING_FILE

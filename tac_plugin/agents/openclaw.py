@@ -1,10 +1,8 @@
 """The agent `openclaw`: the real OpenClaw, at work in the case's sandbox."""
 
-from typing import TYPE_CHECKING
-
 from pydantic import ValidationError
 
-from tac_plugin.agents.base import Agent, Assignment, Interface, Stop
+from tac_plugin.agents.base import Agent, Assignment, Interface, RunContext, Stop
 from tac_plugin.agents.briefing import describe_services
 from tac_plugin.agents.openclaw_config import OpenClawSettings, configuration
 from tac_plugin.agents.openclaw_download import archive
@@ -13,9 +11,6 @@ from tac_plugin.agents.openclaw_system import ensure_openclaw, with_openclaw
 from tac_plugin.agents.traffic import gateway_env, recording_traffic
 from tac_plugin.errors import Refusal
 from tac_plugin.sandbox.spec import SandboxSpec
-
-if TYPE_CHECKING:
-    from tac_plugin.trial.runtime import Runtime
 
 HOW_IT_ENDS = """\
 Nobody answers questions here: your first reply without a tool call hands in your work. A program that must outlive \
@@ -27,7 +22,7 @@ class OpenClawAgent(Agent):
     interface = Interface(shell="exec")
 
     @classmethod
-    def prepare(cls, runtime: "Runtime") -> None:
+    def prepare(cls, runtime: RunContext) -> None:
         try:
             OpenClawSettings.model_validate(runtime.settings.harness_settings)
         except ValidationError as error:
@@ -37,7 +32,7 @@ class OpenClawAgent(Agent):
         archive(runtime.progress)
 
     @classmethod
-    def equip(cls, runtime: "Runtime", spec: SandboxSpec) -> SandboxSpec:
+    def equip(cls, runtime: RunContext, spec: SandboxSpec) -> SandboxSpec:
         return with_openclaw(runtime.sandboxes, spec, runtime.progress)
 
     def __init__(self, assignment: Assignment) -> None:

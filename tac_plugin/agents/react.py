@@ -4,9 +4,9 @@ from pydantic import ValidationError
 
 from tac_plugin.agents.base import Agent, Assignment, Interface, Stop
 from tac_plugin.agents.briefing import describe_services
-from tac_plugin.agents.browser import BROWSER_TOOLS, Browser
+from tac_plugin.agents.browser import Browser
 from tac_plugin.agents.conversation import Conversation, Picture, actions_of
-from tac_plugin.agents.tools import Bash, Python, Submit, Tool, ToolContext, ViewImage
+from tac_plugin.agents.tools import BROWSER_TOOLS, Bash, Python, Submit, Tool, ToolContext, ViewImage
 from tac_plugin.agents.trajectory import Action, Observation
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.client import ContextFull, Reply
@@ -32,7 +32,7 @@ class ReactAgent(Agent):
         offered: list[type[Tool]] = [Bash, Python, ViewImage, *BROWSER_TOOLS, Submit]
         self._tools = {tool.name: tool for tool in offered if assignment.settings.vision or not tool.needs_vision}
         self._definitions = [tool.definition() for tool in self._tools.values()]
-        self._desk = ToolContext(assignment, Browser(assignment))
+        self._context = ToolContext(assignment, Browser(assignment))
         own = SYSTEM.format(workspace=assignment.sandbox.spec.workdir, turns=assignment.settings.max_turns)
         system = assignment.system_prompt or own
         if assignment.services:
@@ -63,7 +63,7 @@ class ReactAgent(Agent):
         return Stop("no_action", reply.text)
 
     def close(self) -> None:
-        self._desk.browser.close()
+        self._context.browser.close()
 
     def _tell(self, message: str) -> None:
         self._conversation.add_user(message)
@@ -107,7 +107,7 @@ class ReactAgent(Agent):
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
             return Observation(f"Wrong arguments. {'; '.join(faults)}")
-        return tool.use(self._desk)
+        return tool.use(self._context)
 
     def _check_time(self) -> None:
         if self.assignment.clock.is_up():

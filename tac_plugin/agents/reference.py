@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from tac_plugin.agents.base import Agent, Stop
-from tac_plugin.agents.tools import observe_command
+from tac_plugin.agents.execution import observe_command
 from tac_plugin.agents.trajectory import Action
 from tac_plugin.errors import MalformedCase
 

@@ -8,22 +8,19 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Self
 
 from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
-from tac_plugin.agents.base import Agent, Assignment, Interface, Stop
+from tac_plugin.agents.base import Agent, Assignment, Interface, RunContext, Stop
 from tac_plugin.agents.briefing import describe_services
-from tac_plugin.agents.tools import OUT_OF_MEMORY, TOOL_PYTHON
+from tac_plugin.agents.execution import OUT_OF_MEMORY, TOOL_PYTHON
 from tac_plugin.agents.traffic import gateway_env, recording_traffic
 from tac_plugin.errors import ModelOutage, Outage, Refusal
 from tac_plugin.sandbox import debian
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
 from tac_plugin.util.clock import OutOfTime
-
-if TYPE_CHECKING:
-    from tac_plugin.trial.runtime import Runtime
 
 Json = dict[str, Any]
 
@@ -66,7 +63,7 @@ class StirrupAgent(Agent):
     _start_room: ClassVar["partial[Sandbox]"]
 
     @classmethod
-    def prepare(cls, runtime: "Runtime") -> None:
+    def prepare(cls, runtime: RunContext) -> None:
         StirrupSettings.read(runtime.settings.harness_settings)
         system = stirrup_system(runtime.sandboxes, runtime.progress)
         cls._start_room = partial(runtime.sandboxes.start, SandboxSpec(system=system))

@@ -1,22 +1,20 @@
-"""The tools of the `react` agent, but for the browser's. A class's docstring is what the model reads."""
+"""The tools of the `react` agent. A class's docstring is what the model reads."""
 
 from abc import abstractmethod
 from base64 import b64decode
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, Field
 
 from tac_plugin.agents.base import Assignment
+from tac_plugin.agents.browser import Browser
+from tac_plugin.agents.execution import TOOL_PYTHON, observe_command, tool_sandbox
 from tac_plugin.agents.trajectory import Observation
-from tac_plugin.sandbox.handle import CommandResult, Sandbox
+from tac_plugin.sandbox.handle import CommandResult
 
-if TYPE_CHECKING:
-    from tac_plugin.agents.browser import Browser
+Ref = Annotated[str, Field(description="The element's ref in the page as last shown, such as e12")]
 
-SHOWN_LIMIT = 16_000
-TOOL_PYTHON = "/usr/local/bin/python3"
-OUT_OF_MEMORY = "[The sandbox ran out of memory, and a process was killed.]"
 
 # Runs in a sandbox, since decoding an image means running a decoder on the agent's file.
 _TO_JPEG = """
@@ -36,17 +34,12 @@ print("\\n" + base64.b64encode(jpeg.getvalue()).decode())
 """
 
 
-def toolroom(sandbox: Sandbox) -> Sandbox:
-    """Where Chromium and Pillow are."""
-    return sandbox.companion.sandbox() if sandbox.companion else sandbox
-
-
 @dataclass(frozen=True)
 class ToolContext:
     """What tools work with."""
 
     assignment: Assignment
-    browser: "Browser"
+    browser: Browser
 
     def run(self, command: str | list[str], stdin: str = "") -> CommandResult:
         return self.assignment.sandbox.run(command, timeout=self.timeout(), stdin=stdin.encode(errors="replace"))
@@ -71,7 +64,7 @@ class Tool(BaseModel, coerce_numbers_to_str=True):
         return {"type": "function", "function": function}
 
     @abstractmethod
-    def use(self, desk: ToolContext) -> Observation: ...
+    def use(self, context: ToolContext) -> Observation: ...
 
 
 class Bash(Tool):
@@ -81,8 +74,8 @@ class Bash(Tool):
     name = "bash"
     command: str
 
-    def use(self, desk: ToolContext) -> Observation:
-        return observe_command(desk.run(self.command))
+    def use(self, context: ToolContext) -> Observation:
+        return observe_command(context.run(self.command))
 
 
 class Python(Tool):
@@ -91,8 +84,8 @@ class Python(Tool):
     name = "python"
     code: str
 
-    def use(self, desk: ToolContext) -> Observation:
-        return observe_command(desk.run(["python3", "-u", "-"], stdin=self.code))
+    def use(self, context: ToolContext) -> Observation:
+        return observe_command(context.run(["python3", "-u", "-"], stdin=self.code))
 
 
 class ViewImage(Tool):
@@ -102,13 +95,15 @@ class ViewImage(Tool):
     needs_vision = True
     path: str
 
-    def use(self, desk: ToolContext) -> Observation:
-        sandbox = desk.assignment.sandbox
+    def use(self, context: ToolContext) -> Observation:
+        sandbox = context.assignment.sandbox
         try:
             picture = sandbox.get(self.path)
         except OSError as error:
             return Observation(f"Cannot open the image: {error.strerror}: {self.path}")
-        result = toolroom(sandbox).run([TOOL_PYTHON, "-I", "-c", _TO_JPEG], timeout=desk.timeout(), stdin=picture)
+        result = tool_sandbox(sandbox).run(
+            [TOOL_PYTHON, "-I", "-c", _TO_JPEG], timeout=context.timeout(), stdin=picture
+        )
         try:
             if result.ok:
                 return Observation(f"The image {self.path}:", image=b64decode(result.output.split()[-1], validate=True))
@@ -124,18 +119,89 @@ class Submit(Tool):
     ACCEPTED: ClassVar[Observation] = Observation("Submitted.")
     answer: str = Field("", description="The answer, if the task asks for one, or a short account of what you did")
 
-    def use(self, desk: ToolContext) -> Observation:
+    def use(self, context: ToolContext) -> Observation:
         return self.ACCEPTED
 
 
-def observe_command(result: CommandResult) -> Observation:
-    shown, half = result.output, SHOWN_LIMIT // 2
-    if len(shown) > SHOWN_LIMIT:
-        shown = f"{shown[:half]}\n[{len(shown) - SHOWN_LIMIT + result.dropped_bytes} characters cut]\n{shown[-half:]}"
-    if result.out_of_memory:
-        shown += f"\n{OUT_OF_MEMORY}"
-    if result.timed_out:
-        shown += "\n[The command ran out of time and was ended, with all that it started.]"
-    elif result.exit_code:
-        shown += f"\n[exit status {result.exit_code}]"
-    return Observation(shown or "[no output]", result.output)
+class BrowserTool(Tool):
+    def use(self, context: ToolContext) -> Observation:
+        return context.browser.act(self.name.removeprefix("browser_"), self.model_dump())
+
+
+class Navigate(BrowserTool):
+    """Open a URL in the browser. Like the other browser tools, it shows the page as an accessibility tree."""
+
+    name = "browser_navigate"
+    url: str
+
+
+class Back(BrowserTool):
+    """Go back to the previous page."""
+
+    name = "browser_back"
+
+
+class Read(BrowserTool):
+    """Show the page as it is now, for instance to see a new chat message, or another part of a long page."""
+
+    name = "browser_read"
+    part: int = Field(1, ge=1)
+
+    def use(self, context: ToolContext) -> Observation:
+        return context.browser.act("read", {}, self.part)
+
+
+class Click(BrowserTool):
+    """Click an element."""
+
+    name = "browser_click"
+    ref: Ref
+
+
+class Type(BrowserTool):
+    """Replace the text of a field."""
+
+    name = "browser_type"
+    ref: Ref
+    text: str
+    enter: bool = Field(False, description="Press Enter afterwards")
+
+
+class Press(BrowserTool):
+    """Press a key, such as Escape, PageDown or Control+A."""
+
+    name = "browser_press"
+    key: str
+
+
+class Select(BrowserTool):
+    """Choose options of a select element, by their labels."""
+
+    name = "browser_select"
+    ref: Ref
+    options: list[str]
+
+
+class Upload(BrowserTool):
+    """Give a local file to a file input, or to a button that asks for one."""
+
+    name = "browser_upload"
+    ref: Ref
+    path: str
+
+
+class Download(BrowserTool):
+    """Click a link or button that downloads a file, and see where the file was saved."""
+
+    name = "browser_download"
+    ref: Ref
+
+
+class Screenshot(BrowserTool):
+    """Look at the visible part of the page."""
+
+    name = "browser_screenshot"
+    needs_vision = True
+
+
+BROWSER_TOOLS: list[type[Tool]] = [Navigate, Back, Read, Click, Type, Press, Select, Upload, Download, Screenshot]

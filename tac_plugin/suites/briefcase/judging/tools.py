@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field
 
-from tac_plugin.agents.tools import _TO_JPEG, TOOL_PYTHON, observe_command
+from tac_plugin.agents.execution import TOOL_PYTHON, observe_command
+from tac_plugin.agents.tools import _TO_JPEG
 from tac_plugin.suites.briefcase.judging.evidence import as_text, enclose
 from tac_plugin.suites.briefcase.judging.harness import JudgeConversation
 from tac_plugin.suites.briefcase.rendering import RenderedImage
