@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tac_plugin.errors import BadDeliverable, Refusal
 
 if TYPE_CHECKING:
-    from tac_plugin.runs.store import Run
+    from tac_plugin.reporting.run import Run
 
 __all__ = ["BadDeliverable", "Refusal", "load_run", "run"]
 
@@ -22,6 +22,8 @@ def run(*args: str | os.PathLike[str]) -> "Run":
 
 
 def load_run(folder: str | os.PathLike[str]) -> "Run":
-    from tac_plugin.runs.store import Run
+    """Open a stored run. The cases of a plugin's suite have the scores that were saved with them."""
+    from tac_plugin.reporting.run import Run
+    from tac_plugin.suites.registry import REPORTS
 
-    return Run.load(os.fspath(folder))
+    return Run.load(os.fspath(folder), REPORTS)

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from tac_plugin.audit.agents import IMITATORS, VARIABLE, PassInstructions
 from tac_plugin.audit.findings import AuditedCase
 from tac_plugin.errors import Refusal
-from tac_plugin.runs.store import Run, load_result
+from tac_plugin.runs.store import StoredRun, load_result, load_stored_run
 from tac_plugin.schema.records import Case, Result
 
 DESCRIPTIONS = {
@@ -26,7 +26,7 @@ class Audit:
     folder: Path
     pytest_args: Sequence[str]
     progress: Callable[[str], None]
-    _references: dict[int, Run] = field(default_factory=dict)
+    _references: dict[int, StoredRun] = field(default_factory=dict)
 
     def run(self, seed: int) -> list[AuditedCase]:
         reference, other = self._reference(seed), self._reference(seed + 1)
@@ -38,7 +38,7 @@ class Audit:
         most = max(len(case.mistakes) for case in reference.record.plan)
         mistakes = [self._pass("mistake", seed, PassInstructions(mistake=number)) for number in range(most)]
 
-        def result(run: Run, case: Case) -> Result | None:
+        def result(run: StoredRun, case: Case) -> Result | None:
             return load_result(run.folder, case)
 
         return [
@@ -57,7 +57,7 @@ class Audit:
             for case, solved in reference.outcomes
         ]
 
-    def _reference(self, seed: int) -> Run:
+    def _reference(self, seed: int) -> StoredRun:
         if seed not in self._references:
             self._references[seed] = self._pass("reference", seed, PassInstructions())
         return self._references[seed]
@@ -74,7 +74,7 @@ class Audit:
         )
         return {case.folder: load_result(run.folder, case) for case in cases}
 
-    def _pass(self, agent: str, seed: int, instructions: PassInstructions) -> Run:
+    def _pass(self, agent: str, seed: int, instructions: PassInstructions) -> StoredRun:
         name = agent if instructions.mistake is None else f"{agent}-{instructions.mistake + 1}"
         folder = self.folder / f"seed-{seed}" / name
         self.progress(f"seed {seed}: {name}")
@@ -87,4 +87,4 @@ class Audit:
             subprocess.run([*command, *self.pytest_args, *options], stdout=output, env=env)
         if not (folder / "run.json").exists():
             raise Refusal(f"No case was run. pytest said:\n{log.read_text(errors='replace')[-4000:]}")
-        return Run.load(folder)
+        return load_stored_run(folder)

@@ -12,7 +12,7 @@ import pytest
 
 from tac_plugin.cli.launcher import run_here
 from tac_plugin.errors import Refusal
-from tac_plugin.runs.store import Run, new_run_folder, save
+from tac_plugin.runs.store import StoredRun, new_run_folder, save
 from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.schema.briefcase_settings import BriefcaseSettings
 from tac_plugin.suites.briefcase.dataset import Dataset
@@ -106,7 +106,7 @@ def _progress(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def _shared_judge(runs: Sequence[Run]) -> str:
+def _shared_judge(runs: Sequence[StoredRun]) -> str:
     judges = [run.record.settings.gateway.models.get("judge") for run in runs]
     names = sorted({judge.name for judge in judges if judge})
     if len(names) != 1:
@@ -114,7 +114,7 @@ def _shared_judge(runs: Sequence[Run]) -> str:
     return names[0]
 
 
-def _source(runs: Sequence[Run], data: Path | None) -> BriefcaseSettings:
+def _source(runs: Sequence[StoredRun], data: Path | None) -> BriefcaseSettings:
     source = BriefcaseSettings(data=data.expanduser().resolve()) if data else runs[0].record.settings.briefcase
     if source.data and not source.data.is_dir():
         raise Refusal(f"The dataset is not at {source.data}. Give --data its folder.")
@@ -136,7 +136,7 @@ def _read_project(given: argparse.Namespace, judge: str) -> Runtime:
     raise reader.found or Refusal(f"The project's settings could not be used.\n{output.getvalue()}".strip())
 
 
-def _require_endpoint(runs: Sequence[Run], runtime: Runtime) -> None:
+def _require_endpoint(runs: Sequence[StoredRun], runtime: Runtime) -> None:
     """A run may be a stranger's, so it never says where a key goes. Nor is its judge looked for somewhere else."""
     here = runtime.settings.gateway.models["judge"].base_url
     for run in runs:

@@ -12,7 +12,7 @@ from tac_plugin.agents.openclaw import OpenClawAgent
 from tac_plugin.agents.react import ReactAgent
 from tac_plugin.agents.reference import ReferenceAgent
 from tac_plugin.agents.stirrup import StirrupAgent
-from tac_plugin.runs.store import Run
+from tac_plugin.reporting.run import Run
 from tac_plugin.sandbox.local import LocalSandboxes
 from tac_plugin.sandbox.spec import SandboxProvider
 from tac_plugin.schema.records import Result

@@ -13,11 +13,14 @@ from tac_plugin.errors import Refusal
 from tac_plugin.plugin.configuration import RUNTIME
 from tac_plugin.plugin.outcomes import attached_to
 from tac_plugin.reporting.gate import Gate, GateDecision, Status, load_baseline
-from tac_plugin.runs.store import Run
+from tac_plugin.reporting.run import Run
+from tac_plugin.runs.store import StoredRun
 from tac_plugin.schema.records import RunRecord
+from tac_plugin.suites.registry import REPORTS
 from tac_plugin.util.text import printable
 
 GATE = pytest.StashKey[Gate]()
+_BASELINE: TypeAdapter[StoredRun | None] = TypeAdapter(StoredRun | None)
 DRY_OPTIONS = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test", "cacheshow")
 
 
@@ -29,10 +32,11 @@ def pytest_configure(config: pytest.Config) -> None:
     if not gated:
         return
     if (told := getattr(config, "workerinput", None)) is not None:
-        config.stash[GATE] = Gate(floor, TypeAdapter(Run | None).validate_json(told["tac_baseline"]))
+        config.stash[GATE] = Gate(floor, _BASELINE.validate_json(told["tac_baseline"]))
         return
     try:
-        baseline = None if folder is None else load_baseline(config.invocation_params.dir / Path(folder).expanduser())
+        start = config.invocation_params.dir
+        baseline = None if folder is None else load_baseline(start / Path(folder).expanduser(), REPORTS)
     except Refusal as refusal:
         raise pytest.UsageError(str(refusal)) from None
     gate = config.stash[GATE] = Gate(floor, baseline)
@@ -42,7 +46,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def admit(config: pytest.Config, record: RunRecord) -> None:
     if gate := config.stash.get(GATE, None):
-        gate.admit(Run(config.stash[RUNTIME].place.folder, record, []))
+        gate.admit(Run(config.stash[RUNTIME].place.folder, record, [], config.stash[RUNTIME].reports))
 
 
 class ExpectedMisses:
@@ -63,7 +67,7 @@ class GatePlugin:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         """A worker on another host cannot read the baseline's folder."""
-        node.workerinput["tac_baseline"] = TypeAdapter(Run | None).dump_json(self._gate.baseline)
+        node.workerinput["tac_baseline"] = _BASELINE.dump_json(self._gate.baseline)
 
     def pytest_tac_run_finished(self, run: Run) -> None:
         from tac_plugin.reporting.outputs import write_markdown

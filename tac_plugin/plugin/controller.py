@@ -13,7 +13,8 @@ from tac_plugin.errors import Refusal
 from tac_plugin.plugin.configuration import RUNTIME
 from tac_plugin.plugin.outcomes import attached_to, reports_of
 from tac_plugin.plugin.planning import COMPLAINT, HINT
-from tac_plugin.runs.store import Run, load_record, load_result
+from tac_plugin.reporting.run import Run
+from tac_plugin.runs.store import load_record, load_result
 from tac_plugin.runs.tries import close_books, close_open_books
 from tac_plugin.sandbox.leftovers import remove_leftovers
 from tac_plugin.schema.records import Case, ErrorRecord, Result
@@ -126,7 +127,7 @@ class Controller:
         try:
             with suppress(OSError):  # a resumed run does it in its turn
                 close_open_books(self._folder)
-            self._run = Run.load(self._folder)
+            self._run = Run.load(self._folder, self._runtime.reports)
             for case, result in self._run.outcomes:
                 for report in reports_of(case.nodeid, result) if result and case.nodeid in self._untold else ():
                     self._config.hook.pytest_runtest_logreport(report=report)

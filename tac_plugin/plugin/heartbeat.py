@@ -12,7 +12,7 @@ from tac_plugin.plugin.configuration import RUNTIME
 from tac_plugin.plugin.item_hooks import OPEN_TRIAL
 from tac_plugin.plugin.selection import cases_of
 from tac_plugin.reporting.progress import Activity, Heartbeat, Progress
-from tac_plugin.runs.store import Run
+from tac_plugin.runs.store import load_stored_run
 from tac_plugin.schema.records import Result
 from tac_plugin.schema.usage import Usage
 from tac_plugin.trial.trial import Trial
@@ -27,7 +27,7 @@ def progress_of(config: pytest.Config) -> Progress:
     """For the controlling process. The first call must come before any case runs."""
     if _PROGRESS not in config.stash:
         folder = config.stash[RUNTIME].place.folder
-        config.stash[_PROGRESS] = Progress(Run.load(folder).results if (folder / "run.json").exists() else [])
+        config.stash[_PROGRESS] = Progress(load_stored_run(folder).results if (folder / "run.json").exists() else [])
     return config.stash[_PROGRESS]
 
 

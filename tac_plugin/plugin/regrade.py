@@ -7,14 +7,14 @@ import pytest
 
 from tac_plugin.plugin.configuration import RUNTIME
 from tac_plugin.plugin.planning import grading_fields
-from tac_plugin.runs.store import Run, save
+from tac_plugin.runs.store import load_stored_run, save
 from tac_plugin.schema.records import Case, Result
 
 
 class Regrader:
     def __init__(self, config: pytest.Config) -> None:
         self._runtime = config.stash[RUNTIME]
-        run = Run.load(self._runtime.place.folder)
+        run = load_stored_run(self._runtime.place.folder)
         self._record = run.record
         self._before = {case.key: result for case, result in run.outcomes}
         self._regraded: dict[str, Result] = {}

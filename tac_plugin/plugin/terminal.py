@@ -4,9 +4,9 @@ import pytest
 
 from tac_plugin.reporting import collateral
 from tac_plugin.reporting.notes import correction_of
+from tac_plugin.reporting.run import Run
 from tac_plugin.reporting.table import headings, headline, suite_rows
 from tac_plugin.reporting.wording import aligned, intervals_line, pass_table
-from tac_plugin.runs.store import Run
 
 
 def write_summary(terminal: pytest.TerminalReporter, run: Run) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from pydantic import BaseModel
 
+from tac_plugin.reporting.run import Run
 from tac_plugin.runs import identity
-from tac_plugin.runs.store import Run
+from tac_plugin.runs.store import StoredRun
 from tac_plugin.schema.records import Case, Result, RunRecord
 from tac_plugin.schema.settings import Settings
 from tac_plugin.suites.official.images import image_name
@@ -28,7 +29,7 @@ class Mismatch(BaseModel, frozen=True):
         return f"{self.topic}: {self.text}"
 
 
-def mismatches(a: Run, b: Run) -> list[Mismatch]:
+def mismatches(a: StoredRun, b: Run) -> list[Mismatch]:
     """A run that has not begun has no results, and is checked as far as its plan and settings go."""
     by_task: dict[tuple[identity.Topic, str], list[str]] = defaultdict(list)
     for topic, what, task in (*_in_plans(a.record, b.record), *_in_results(a, b)):
@@ -37,7 +38,7 @@ def mismatches(a: Run, b: Run) -> list[Mismatch]:
     return list(dict.fromkeys([*_in_settings(a.record, b.record), *found]))
 
 
-def unchecked(a: Run, b: Run) -> Iterator[str]:
+def unchecked(a: StoredRun, b: Run) -> Iterator[str]:
     """What cannot be known to be the same."""
     for name, run in ("A", a), ("B", b):
         if run.record.imported:
@@ -110,7 +111,7 @@ def _as_felt_by(suite: str, record: RunRecord) -> RunRecord:
     )
 
 
-def _in_results(a: Run, b: Run) -> Iterator[tuple[identity.Topic, str, str]]:
+def _in_results(a: StoredRun, b: Run) -> Iterator[tuple[identity.Topic, str, str]]:
     first, second = _marks(a), _marks(b)
     for key, seen in first.items():
         topic, what, _, task, _ = key
@@ -118,7 +119,7 @@ def _in_results(a: Run, b: Run) -> Iterator[tuple[identity.Topic, str, str]]:
             yield topic, what, task
 
 
-def _marks(run: Run) -> dict[tuple[identity.Topic, str, str, str, int], set[object]]:
+def _marks(run: StoredRun) -> dict[tuple[identity.Topic, str, str, str, int], set[object]]:
     """Data is the same only within an epoch. The rest must hold for all of a task's epochs, however many they are."""
     marks = defaultdict(set)
     for result in run.results:

@@ -7,9 +7,10 @@ from pydantic import BaseModel
 from tac_plugin.errors import Refusal
 from tac_plugin.reporting.comparability import Mismatch, mismatches, unchecked
 from tac_plugin.reporting.intervals import interval
-from tac_plugin.reporting.summary import Estimate, Figures, Outcome, group
-from tac_plugin.runs.store import Run
-from tac_plugin.schema.records import FORMAT_VERSION
+from tac_plugin.reporting.run import Run
+from tac_plugin.reporting.summary import Estimate, Figures, group
+from tac_plugin.runs.store import StoredRun
+from tac_plugin.schema.records import FORMAT_VERSION, Outcome
 from tac_plugin.util.text import printable
 
 # Means of thirds and tenths differ in their last bits.
@@ -76,7 +77,7 @@ def compare(a: Run, b: Run, force: bool = False) -> Comparison:
     return Comparison(a=_side(a), b=_side(b), suites=suites, forced=forced, allowed=allowed, notes=notes)
 
 
-def explain(a: Run, b: Run, blocking: list[Mismatch]) -> str:
+def explain(a: StoredRun, b: Run, blocking: list[Mismatch]) -> str:
     lines = [f"A ({a.folder}) and B ({b.folder}) differ in more than the agent:"]
     lines += [f"  {printable(str(mismatch))}" for mismatch in blocking]
     named = all(run.record.settings.judge_named for run in (a, b))

@@ -1,6 +1,6 @@
 """Whether a run is good enough for CI: complete, not under a floor, and no worse than a baseline."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
@@ -9,9 +9,11 @@ from tac_plugin.errors import Refusal
 from tac_plugin.reporting.comparability import mismatches, unchecked
 from tac_plugin.reporting.comparison import DIGITS, Comparison, SuiteComparison, compare, explain
 from tac_plugin.reporting.intervals import interval
+from tac_plugin.reporting.run import Run
+from tac_plugin.reporting.suite_report import SuiteReport
 from tac_plugin.reporting.table import headline, percent
 from tac_plugin.reporting.wording import comparison_lines, finding
-from tac_plugin.runs.store import Run
+from tac_plugin.runs.store import StoredRun, load_stored_run
 from tac_plugin.schema.records import RunRecord
 from tac_plugin.util.text import printable, some
 
@@ -53,18 +55,18 @@ class GateDecision:
         return ["", *paired, self.title, *(f"  {printable(reason)}" for reason in self.reasons)]
 
 
-def load_baseline(folder: Path) -> Run:
+def load_baseline(folder: Path, reports: Mapping[str, SuiteReport]) -> StoredRun:
     try:
-        baseline = Run.load(folder)
+        stored = load_stored_run(folder)
     except (Refusal, OSError) as fault:
         raise Refusal(f"The baseline cannot be used. {fault}") from None
-    for suite, figures in baseline.summary.suites.items():
+    for suite, figures in Run.of(stored, reports).summary.suites.items():
         if figures.score is None:
             raise Refusal(
                 f"The baseline {folder} has no score. {suite}: {headline(figures)}. "
                 "Finish it with --tac-resume, or choose another."
             )
-    return baseline
+    return stored
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Gate:
     """Each suite must meet its terms by itself."""
 
     floor: float | None
-    baseline: Run | None
+    baseline: StoredRun | None
 
     def admit(self, run: Run) -> None:
         """Refuse a run that has not begun, if no outcome of it could be judged."""
@@ -94,7 +96,7 @@ class Gate:
         if blocking := [each for each in mismatches(self.baseline, run) if each.blocks]:
             findings += [(Status.NOT_COMPARABLE, f"The baseline (A) differs in {each}") for each in blocking]
             return GateDecision(findings)
-        comparison = compare(self.baseline, run)
+        comparison = compare(Run.of(self.baseline, run.reports), run)
         findings += [(Status.PASSED, doubt) for doubt in unchecked(self.baseline, run)]
         findings += [each for name, suite in comparison.suites.items() for each in _against_baseline(name, suite)]
         return GateDecision(findings, comparison)

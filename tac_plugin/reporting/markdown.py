@@ -8,9 +8,9 @@ import re
 from tac_plugin.reporting import collateral, wording
 from tac_plugin.reporting.comparison import Comparison
 from tac_plugin.reporting.gate import SIDES, GateDecision
+from tac_plugin.reporting.run import Run
 from tac_plugin.reporting.summary import Figures, SuiteFigures
 from tac_plugin.reporting.table import headline
-from tac_plugin.runs.store import Run
 from tac_plugin.schema.records import Case, Result
 from tac_plugin.schema.usage import Usage
 from tac_plugin.util.text import printable

@@ -3,8 +3,9 @@
 from tac_plugin.reporting.gate import GateDecision
 from tac_plugin.reporting.markdown import run_markdown
 from tac_plugin.reporting.page import write_report
+from tac_plugin.reporting.run import Run
 from tac_plugin.reporting.spreadsheet import results_csv
-from tac_plugin.runs.store import Run, save
+from tac_plugin.runs.store import save
 from tac_plugin.util.files import write_atomically
 
 

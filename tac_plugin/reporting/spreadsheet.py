@@ -6,8 +6,8 @@ import re
 from typing import get_args
 
 from tac_plugin.reporting.comparison import DIGITS
+from tac_plugin.reporting.run import Run
 from tac_plugin.reporting.wording import reason
-from tac_plugin.runs.store import Run
 from tac_plugin.schema.records import Case, Result
 from tac_plugin.schema.usage import Role, Usage
 from tac_plugin.util.text import printable

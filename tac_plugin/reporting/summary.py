@@ -7,10 +7,8 @@ from statistics import fmean
 from pydantic import BaseModel
 
 from tac_plugin.reporting.intervals import Interval, interval, pass_at, pass_hat
-from tac_plugin.schema.records import FORMAT_VERSION, Case, Result
+from tac_plugin.schema.records import FORMAT_VERSION, Case, Outcome, Result
 from tac_plugin.schema.usage import Role, Usage
-
-Outcome = tuple[Case, Result | None]
 
 
 class Estimate(BaseModel):

@@ -2,8 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from tac_plugin.reporting.summary import Figures, Outcome, SuiteFigures, group
-from tac_plugin.runs.store import Run
+from tac_plugin.reporting.run import Run
+from tac_plugin.reporting.summary import Figures, SuiteFigures, group
+from tac_plugin.schema.records import Outcome
 from tac_plugin.schema.usage import Usage
 
 HEADINGS = ("Points", "Resolved", "Checkpoints", "Score", "Original", "Turns", "Cost", "Uncounted calls")

@@ -7,33 +7,33 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tac_plugin.errors import Refusal
-from tac_plugin.reporting.outputs import write_outputs
 from tac_plugin.runs import identity
 from tac_plugin.runs.blobs import blobs_named_in
 from tac_plugin.runs.lock import is_claimed
-from tac_plugin.runs.store import Run, has_plain_folder, save
+from tac_plugin.runs.store import StoredRun, has_plain_folder, load_stored_run, save
 from tac_plugin.runs.tries import UNFINISHED
 from tac_plugin.schema.records import RunRecord, Shard
-from tac_plugin.util.new_folder import new_folder
 from tac_plugin.util.text import printable, some
 
 
-def merge(folders: Sequence[Path], out: Path) -> Run:
+def load_shards(folders: Sequence[Path], out: Path) -> list[StoredRun]:
+    """Refuses shards that do not make up exactly one whole run."""
     shards = sorted((_load(folder, out) for folder in folders), key=lambda run: _shard(run).index)
     # Shards of different splits would only add noise to the later checks.
     faults = list(_of_one_split(shards)) or [*_coverage(shards), *_settings(shards), *_graders(shards)]
     if faults:
         raise Refusal("\n  ".join(["These runs cannot be merged.", *map(printable, faults)]))
-    with new_folder(out) as draft:
-        save(draft / "run.json", _whole_record([run.record for run in shards]))
-        for run in shards:
-            _copy(run, draft)
-        write_outputs(Run.load(draft))
-    return Run.load(out)
+    return shards
 
 
-def _load(folder: Path, out: Path) -> Run:
-    run = Run.load(folder)
+def write_merged(shards: Sequence[StoredRun], folder: Path) -> None:
+    save(folder / "run.json", _whole_record([run.record for run in shards]))
+    for run in shards:
+        _copy(run, folder)
+
+
+def _load(folder: Path, out: Path) -> StoredRun:
+    run = load_stored_run(folder)
     if not run.record.shard:
         raise Refusal(f"{folder} is no shard: it was not run with --tac-shard.")
     if out.resolve().is_relative_to(folder.resolve()):
@@ -46,12 +46,12 @@ def _load(folder: Path, out: Path) -> Run:
     return run
 
 
-def _shard(run: Run) -> Shard:
+def _shard(run: StoredRun) -> Shard:
     assert run.record.shard
     return run.record.shard
 
 
-def _of_one_split(shards: Sequence[Run]) -> Iterator[str]:
+def _of_one_split(shards: Sequence[StoredRun]) -> Iterator[str]:
     first, *others = shards
     for run in others:
         one, other = _shard(first), _shard(run)
@@ -61,7 +61,7 @@ def _of_one_split(shards: Sequence[Run]) -> Iterator[str]:
             yield f"{first.folder} and {run.folder} were cut from different cases. Only one knows of: {some(odd)}."
 
 
-def _coverage(shards: Sequence[Run]) -> Iterator[str]:
+def _coverage(shards: Sequence[StoredRun]) -> Iterator[str]:
     count, given = _shard(shards[0]).count, defaultdict(list)
     for run in shards:
         given[_shard(run).index].append(str(run.folder))
@@ -80,13 +80,12 @@ def _coverage(shards: Sequence[Run]) -> Iterator[str]:
             yield f"{run.folder} has no result for: {some(open_cases)}. Finish it with --tac-resume."
 
 
-def _settings(shards: Sequence[Run]) -> Iterator[str]:
+def _settings(shards: Sequence[StoredRun]) -> Iterator[str]:
     whole = _whole_record([run.record for run in shards])
 
     def as_of_whole(record: RunRecord) -> RunRecord:
-        """What a record says only for the suites in its plan must not count as a difference."""
-        official = any(case.suite == "official" for case in record.plan)
-        errata = record.errata_version if official else whole.errata_version
+        """A shard with no task that errata apply to records no version of them, which is not a difference."""
+        errata = record.errata_version or whole.errata_version
         return record.model_copy(update={"plan": whole.plan, "errata_version": errata})
 
     first, *others = shards
@@ -98,7 +97,7 @@ def _settings(shards: Sequence[Run]) -> Iterator[str]:
             yield f"{pair} pytest-tac's version: {one}, then {other}."
 
 
-def _graders(shards: Sequence[Run]) -> Iterator[str]:
+def _graders(shards: Sequence[StoredRun]) -> Iterator[str]:
     first, *others = shards
     regraded = [str(run.folder) for run in shards if run.record.regraded]
     if 0 < len(regraded) < len(shards):
@@ -131,7 +130,7 @@ def _whole_record(records: Sequence[RunRecord]) -> RunRecord:
     )
 
 
-def _copy(run: Run, destination: Path) -> None:
+def _copy(run: StoredRun, destination: Path) -> None:
     """Contents only, so that read-only shards give a run that can be resumed."""
     for case in run.record.plan:
         folder = run.folder / case.folder

@@ -4,16 +4,13 @@ import json
 import uuid
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel
 
 from tac_plugin.errors import Refusal
-from tac_plugin.reporting.notes import notes_on
-from tac_plugin.reporting.summary import Outcome, Summary, summarise
-from tac_plugin.schema.records import FORMAT_VERSION, Case, Result, RunRecord
+from tac_plugin.schema.records import FORMAT_VERSION, Case, Outcome, Result, RunRecord
 from tac_plugin.util.files import write_atomically
 
 Record = TypeVar("Record", bound=BaseModel)
@@ -52,7 +49,7 @@ def load_result(run_folder: Path, case: Case) -> Result | None:
 def _adds_up(result: Result) -> bool:
     earned, total = result.earned, result.total
     if result.status != "scored":
-        return earned is None and result.passed is None
+        return earned is None and result.passed is None and result.suite_score is None
     return earned is not None and total is not None and 0 <= earned <= total and result.passed == (earned == total)
 
 
@@ -75,24 +72,19 @@ def load(path: Path, kind: type[Record]) -> Record:
 
 
 @dataclass(frozen=True)
-class Run:
-    """A run as its files describe it."""
+class StoredRun:
+    """The records in a run's folder. For scores and other figures, use `reporting.run.Run`."""
 
     folder: Path
     record: RunRecord
     outcomes: list[Outcome]
     """Every planned case, with its result or None."""
 
-    @classmethod
-    def load(cls, folder: Path | str) -> "Run":
-        folder = Path(folder)
-        record = load_record(folder)
-        return cls(folder, record, [(case, load_result(folder, case)) for case in record.plan])
-
     @property
     def results(self) -> list[Result]:
         return [result for _, result in self.outcomes if result]
 
-    @cached_property
-    def summary(self) -> Summary:
-        return summarise(self.outcomes, notes_on(self.record, self.results))
+
+def load_stored_run(folder: Path) -> StoredRun:
+    record = load_record(folder)
+    return StoredRun(folder, record, [(case, load_result(folder, case)) for case in record.plan])

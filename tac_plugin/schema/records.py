@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tac_plugin.schema.scoring import CheckpointResult, task_score
 from tac_plugin.schema.settings import Settings
@@ -154,6 +154,8 @@ class Result(BaseModel):
     earned: int | float | None = None
     total: int | None
     passed: bool | None = None
+    suite_score: float | None = Field(default=None, ge=0, le=1)
+    """What the suite's score rule gave. It is saved so that the run can be read without the suite's plugin."""
     checkpoints: list[CheckpointResult] = []
     original: Original | None = None
     usage: dict[Role, Usage] = {}
@@ -194,8 +196,8 @@ class Result(BaseModel):
         if not self.original:
             return self
         earned, checkpoints = self.original.earned, self.original.checkpoints
-        verdict = {"earned": earned, "checkpoints": checkpoints, "passed": earned == self.total, "original": None}
-        return self.model_copy(update=verdict)
+        grade = {"earned": earned, "checkpoints": checkpoints, "passed": earned == self.total}
+        return self.model_copy(update=grade | {"original": None, "suite_score": None})
 
     @property
     def checkpoint_fraction(self) -> float | None:
@@ -203,6 +205,9 @@ class Result(BaseModel):
 
     @property
     def score(self) -> float | None:
-        if self.suite == "briefcase":
-            return self.checkpoint_fraction
+        if self.suite_score is not None:
+            return self.suite_score
         return None if self.earned is None or not self.total else task_score(self.earned, self.total)
+
+
+Outcome = tuple[Case, Result | None]

@@ -13,3 +13,4 @@ BUILT_IN: dict[str, Suite] = {
     "selfcheck": SelfcheckSuite(),
     "custom": Suite(),
 }
+REPORTS = {name: suite.report for name, suite in BUILT_IN.items()}

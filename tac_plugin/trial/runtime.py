@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from tac_plugin.agents.base import Agent
 from tac_plugin.gateway.client import Gateway
+from tac_plugin.reporting.suite_report import SuiteReport
 from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
 from tac_plugin.schema.settings import Settings
 from tac_plugin.stacks.base import Stack
@@ -44,6 +45,10 @@ class Runtime:
         view = copy.copy(self)
         view.settings = self.settings.for_suite(suite)
         return view
+
+    @property
+    def reports(self) -> dict[str, SuiteReport]:
+        return {name: suite.report for name, suite in self.suites.items()}
 
     @cached_property
     def private_folder(self) -> Path:

@@ -16,6 +16,7 @@ from tac_plugin.agents.trajectory import Trajectory
 from tac_plugin.documents.recalculation import recalculate
 from tac_plugin.errors import ColleagueOutage, DiskFull, MalformedCase, Outage
 from tac_plugin.gateway.client import ModelSession
+from tac_plugin.reporting.suite_report import with_score
 from tac_plugin.runs.store import save
 from tac_plugin.runs.submission import Conditions, Submission, digests_in
 from tac_plugin.runs.tries import SUBMISSION, file_try, make_room
@@ -166,7 +167,8 @@ class Trial:
                 raise OSError("no space is left")  # under whatever name the fault came
             if not (self.evidence / SUBMISSION).exists():
                 self.world.save_services()
-            self.result = self._file(Result.of(self.case, **self._findings(error, skip_reason), **costs))
+            result = Result.of(self.case, **self._findings(error, skip_reason), **costs)
+            self.result = self._file(with_score(result, self.runtime.suites[self.case.suite].report))
         except OSError as fault:
             full = DiskFull(f"{self.runtime.place.folder} cannot be written to: {fault}. Mend that, then --tac-resume")
             self.result = Result.of(self.case, **self._verdict(full, None), **costs)

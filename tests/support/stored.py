@@ -3,10 +3,12 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from tac_plugin.runs.store import Run, save, save_result
+from tac_plugin.reporting.run import Run
+from tac_plugin.runs.store import StoredRun, save, save_result
 from tac_plugin.schema.records import Case, ErrorRecord, Grading, Result, RunRecord
 from tac_plugin.schema.scoring import CheckpointResult
 from tac_plugin.schema.settings import Settings
+from tac_plugin.suites.registry import REPORTS
 
 OUTAGE = ErrorRecord(phase="agent", kind="model", message="the endpoint is down")
 
@@ -27,12 +29,12 @@ def run_of(earned, suite="custom", total=4, settings=None, case=None, result=Non
             outcomes.append((planned, None if points is None else ended))
     plan = [planned for planned, _ in outcomes]
     facts = {"started": datetime.now(UTC), "settings": Settings(**settings or {}), "versions": {}, "plan": plan}
-    return Run(Path("run"), RunRecord(**facts | record), outcomes)
+    return Run.of(StoredRun(Path("run"), RunRecord(**facts | record), outcomes), REPORTS)
 
 
 def joined(first, second):
     record = first.record.model_copy(update={"plan": first.record.plan + second.record.plan})
-    return Run(first.folder, record, first.outcomes + second.outcomes)
+    return Run(first.folder, record, first.outcomes + second.outcomes, REPORTS)
 
 
 def stored(run, folder):

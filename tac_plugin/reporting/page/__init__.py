@@ -8,8 +8,8 @@ from tac_plugin.reporting.comparison import Comparison
 from tac_plugin.reporting.page import charts
 from tac_plugin.reporting.page.evidence_files import name_scripts, write_scripts
 from tac_plugin.reporting.page.rendering import url, write_page
+from tac_plugin.reporting.run import Run
 from tac_plugin.reporting.summary import group
-from tac_plugin.runs.store import Run
 from tac_plugin.util.text import some
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from tac_plugin.reporting.comparison import Pair
 from tac_plugin.reporting.intervals import interval
-from tac_plugin.reporting.summary import Estimate, Figures, Outcome, group
-from tac_plugin.schema.records import Result
+from tac_plugin.reporting.summary import Estimate, Figures, group
+from tac_plugin.schema.records import Outcome, Result
 from tac_plugin.schema.usage import Role, Usage
 
 

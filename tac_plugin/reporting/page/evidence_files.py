@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tac_plugin.reporting.page.case_files import CaseFiles
 from tac_plugin.reporting.page.evidence import sections
-from tac_plugin.runs.store import Run
+from tac_plugin.reporting.run import Run
 from tac_plugin.util.files import write_atomically
 
 FOLDER = "report-data"

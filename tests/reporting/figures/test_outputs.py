@@ -5,9 +5,10 @@ from markdown_it import MarkdownIt
 from tac_plugin.reporting.gate import Gate
 from tac_plugin.reporting.markdown import run_markdown
 from tac_plugin.reporting.outputs import write_outputs
-from tac_plugin.runs.store import Run
+from tac_plugin.reporting.run import Run
 from tac_plugin.schema.scoring import CheckpointResult
 from tac_plugin.schema.usage import Usage
+from tac_plugin.suites.registry import REPORTS
 from tests.support.stored import joined, run_of, stored
 
 MARKUP = "`` ` @octocat <img src=x> [a](https://example.com) www.example.com #12 a|b \\|\n\n# title </details> \x1b[31m\u202e`"
@@ -46,7 +47,7 @@ def test_markdown_fits_a_comment_whatever_the_run():
     )
     verdict = Gate(0.9, baseline).judge(run)
     run.record.skipped_files = ["x_ " * 999]
-    text = run_markdown(Run(run.folder, run.record, run.outcomes), verdict)
+    text = run_markdown(Run(run.folder, run.record, run.outcomes, REPORTS), verdict)
     assert text.startswith("## Gate failed: below the floor") and "Lost (400):" in text and "and 390 more" in text
     assert len(text.encode()) < 20_000
 
@@ -54,7 +55,7 @@ def test_markdown_fits_a_comment_whatever_the_run():
 def test_the_csv_has_a_row_for_every_planned_case_and_no_formula(tmp_path):
     usage = {"agent": Usage(turns=3, cost_usd=None), "judge": Usage(turns=1, cost_usd=0.1 + 0.2)}
     run = run_of([2, "error", None], result=missed("=1+1", 'a,"b"\r\n;@SUM(A1)\0') | {"usage": usage})
-    write_outputs(Run.load(stored(run, tmp_path)))
+    write_outputs(Run.load(stored(run, tmp_path), REPORTS))
     lines = (tmp_path / "results.csv").read_text().splitlines()
     scored, failed, missing = csv.DictReader(lines)
     assert scored["reason"] == "'=1+1: a,\"b\"\\r\\n;'@SUM(A1)\\x00"

@@ -4,11 +4,13 @@ from datetime import UTC, datetime
 
 from tac_plugin.agents.trajectory import Action, Observation, Trajectory
 from tac_plugin.reporting.page import write_report
-from tac_plugin.runs.store import Run, save, save_result
+from tac_plugin.reporting.run import Run
+from tac_plugin.runs.store import save, save_result
 from tac_plugin.schema.records import Case, ErrorRecord, Result, RunRecord
 from tac_plugin.schema.scoring import CheckpointResult
 from tac_plugin.schema.settings import Settings
 from tac_plugin.schema.usage import Usage
+from tac_plugin.suites.registry import REPORTS
 from tac_plugin.util.files import write_atomically
 
 
@@ -35,7 +37,7 @@ def save_run(folder, outcomes, **settings):
             save_result(folder, case, result)
         if result and result.attempts:
             leave_evidence(folder / case.folder, f"work on {case.task}")
-    return Run.load(folder)
+    return Run.load(folder, REPORTS)
 
 
 def leave_evidence(folder, command, output="done", pictures=()):

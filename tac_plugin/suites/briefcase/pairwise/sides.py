@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tac_plugin.errors import Refusal
-from tac_plugin.runs.store import Run
+from tac_plugin.runs.store import StoredRun, load_stored_run
 from tac_plugin.schema.records import Result
 from tac_plugin.suites.briefcase.dataset import Dataset, Task, refuse_stub
 
@@ -45,8 +45,8 @@ class PairwiseSide:
         return self.model is not None and _words(self.model) == _words(model)
 
 
-def load_runs(folders: Sequence[Path]) -> list[Run]:
-    runs = [Run.load(folder.expanduser().resolve()) for folder in folders]
+def load_runs(folders: Sequence[Path]) -> list[StoredRun]:
+    runs = [load_stored_run(folder.expanduser().resolve()) for folder in folders]
     for number, run in enumerate(runs):
         if any(run.folder == earlier.folder for earlier in runs[:number]):
             raise Refusal(f"{run.folder} is given twice.")
@@ -55,7 +55,7 @@ def load_runs(folders: Sequence[Path]) -> list[Run]:
     return runs
 
 
-def run_sides(runs: Sequence[Run], dataset: Dataset) -> list[PairwiseSide]:
+def run_sides(runs: Sequence[StoredRun], dataset: Dataset) -> list[PairwiseSide]:
     names = [run.folder.name for run in runs]
     if len(set(names)) < len(names):
         shared = Path(os.path.commonpath([run.folder.parent for run in runs]))
@@ -81,7 +81,7 @@ def example_sides(models: Sequence[str], dataset: Dataset) -> list[PairwiseSide]
     return chosen
 
 
-def _run_side(name: str, run: Run, dataset: Dataset) -> PairwiseSide:
+def _run_side(name: str, run: StoredRun, dataset: Dataset) -> PairwiseSide:
     settings = run.record.settings
     model = settings.gateway.models.get("agent")
     side = PairwiseSide(name, run.folder, settings.agent, model.name if model else None)
@@ -105,7 +105,7 @@ def _run_side(name: str, run: Run, dataset: Dataset) -> PairwiseSide:
     return side
 
 
-def _other_dataset(run: Run, dataset: Dataset, difference: str) -> Refusal:
+def _other_dataset(run: StoredRun, dataset: Dataset, difference: str) -> Refusal:
     return Refusal(
         f"{run.folder} was not made on the dataset in {dataset.folder}: {difference}. "
         "Compare runs of one dataset, and name it with --data if it has moved."

@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from tac_plugin.errors import Refusal
+from tac_plugin.reporting.run import Run
 from tac_plugin.reporting.summary import SuiteFigures, summarise
-from tac_plugin.runs.store import Run
 from tac_plugin.schema.records import Case, Result
 from tac_plugin.schema.usage import Usage
 from tac_plugin.suites.official.leaderboard.coverage import coverage_notes

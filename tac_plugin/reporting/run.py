@@ -1,0 +1,34 @@
+"""A stored run with its figures. `load_run` returns one, and `pytest_tac_run_finished` receives one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from tac_plugin.reporting.notes import notes_on
+from tac_plugin.reporting.suite_report import SuiteReport, with_score
+from tac_plugin.reporting.summary import Summary, summarise
+from tac_plugin.runs.store import StoredRun, load_stored_run
+
+
+@dataclass(frozen=True)
+class Run(StoredRun):
+    reports: Mapping[str, SuiteReport] = field(repr=False, compare=False)
+    """The report of each suite that is loaded, by the suite's name."""
+
+    @classmethod
+    def of(cls, stored: StoredRun, reports: Mapping[str, SuiteReport]) -> "Run":
+        """A result that was saved without its score gets one by its suite's rule."""
+        outcomes = [
+            (case, with_score(result, reports[case.suite]) if result and case.suite in reports else result)
+            for case, result in stored.outcomes
+        ]
+        return cls(stored.folder, stored.record, outcomes, reports)
+
+    @classmethod
+    def load(cls, folder: Path | str, reports: Mapping[str, SuiteReport]) -> "Run":
+        return cls.of(load_stored_run(Path(folder)), reports)
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summarise(self.outcomes, notes_on(self.record, self.results))
