@@ -40,6 +40,7 @@ class SshController:
         self._refuse_unworkable()
         self._folder_names = {spec.ssh: f"tac-{uuid.uuid4().hex[:16]}" for spec in specs if spec.ssh}
         self._lost: set[str] = set()
+        self._nodes: set[Any] = set()
         self._channels: dict[str, ControllerChannel] = {}
         self._stopping: list[ControllerChannel] = []
         self._first: tuple[str, Handshake, Sequence[str]] | None = None
@@ -57,6 +58,11 @@ class SshController:
         self._channels[node.gateway.id].open(self._timeout)
         folder = self._folder_names.get(host)
         node.workerinput["tac_host"] = {"channel": channel, "folder": folder, "timeout": self._timeout}
+        self._nodes.add(node)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        self._nodes.discard(node)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, node: Any, ids: Sequence[str]) -> None:
@@ -80,8 +86,7 @@ class SshController:
         try:
             return (yield)
         except KeyboardInterrupt:
-            gateways = [node.gateway for node in self._workers._active_nodes]
-            self._stopping = [self._channels[gateway.id] for gateway in gateways if gateway.spec.ssh]
+            self._stopping = [self._channels[node.gateway.id] for node in self._nodes if node.gateway.spec.ssh]
             for channel in self._stopping:
                 channel.request_stop()
             raise
@@ -178,7 +183,7 @@ class SshController:
             self._give_up(host)
         if self._workers.shouldstop or self._start(clone, node, node.gateway.spec):
             return
-        others_go_on = any(not other.shutting_down for other in self._workers._active_nodes - {node})
+        others_go_on = any(not other.shutting_down for other in self._nodes)
         if scheduler.collection_is_completed and (others_go_on or scheduler.tests_finished):
             return
         if not any(self._start(clone, node, spec) for spec in self._specs):
@@ -188,9 +193,11 @@ class SshController:
         if (host := spec.ssh or THIS_HOST) in self._lost:
             return False
         own, node.gateway.spec = node.gateway.spec, _copy(spec)
+        running = set(self._nodes)
         try:
             clone(node)
         except (pytest.UsageError, EOFError, OSError):
+            self._nodes = running  # the new node may have been configured before it failed
             self._give_up(host)
             return False
         finally:
