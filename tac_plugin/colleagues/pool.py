@@ -64,7 +64,7 @@ class ColleaguePool:
         self._started = True
 
     def settle(self, timeout: float = 900) -> None:
-        """Waits until every message sent so far has been dealt with, then checks. The agent has stopped work."""
+        """Call this when the agent has stopped. Waits until all its messages are handled, and raises any outage."""
         agent_left, deadline = time.time(), time.monotonic() + timeout
         for worker, done in [(worker, worker.catch_up()) for worker in self._workers]:
             while self._started and not done.wait(0.05):

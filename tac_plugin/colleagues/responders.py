@@ -43,7 +43,7 @@ class Responder(Protocol):
         """Seconds that replies were held up by a model's retries or queueing."""
 
     def reply(self, colleague: Colleague, earlier: Sequence[ChatTurn], new: Sequence[str]) -> str | None:
-        """None is a choice to stay silent."""
+        """Returns None if the colleague chooses to stay silent."""
 
 
 class ScriptedResponder:
@@ -64,7 +64,7 @@ class ScriptedResponder:
                 rules.remove(rule)
             return rule.say if rule else None
 
-        # Going through the conversation again uses up the rules that have had their one turn.
+        # Replaying the conversation uses up the `once` rules that have already matched.
         for turn in earlier:
             for message in turn.heard:
                 answer(message)
@@ -75,7 +75,7 @@ class ModelResponder:
     def __init__(self, session: ModelSession) -> None:
         self._session = session
         self._forgotten: Counter[str] = Counter()
-        """For each colleague, the turns that did not fit. They stay out, so that the history only grows again."""
+        """For each colleague, how many early turns did not fit the context. Later requests leave them out too."""
         self._longest_answered = 0
         self._waited = 0.0
 
@@ -116,7 +116,7 @@ class ModelResponder:
 
 
 def _shorter_and_shorter(earlier: Sequence[ChatTurn], new: str) -> Iterator[tuple[Sequence[ChatTurn], str]]:
-    """The whole conversation first. An agent that floods it, or trips a content filter, gets less of it read."""
+    """Yields the whole conversation, then ever shorter ones, for when the model refuses its size or content."""
     yield earlier, new
     while earlier:
         earlier = earlier[(len(earlier) + 1) // 2 :]

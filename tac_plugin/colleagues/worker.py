@@ -98,7 +98,7 @@ class ColleagueWorker:
                 self._answer_new_messages(thorough=bool(waiting))
             except BadDeliverable:
                 # All this worked at the start, so the agent has locked the account. It may yet undo that.
-                self._unposted = None  # and the delay is its own doing
+                self._unposted = None  # the agent caused the delay, so it is no outage
             except ServiceOutage:
                 failing_since = failing_since or time.monotonic()
                 if time.monotonic() - failing_since > self._patience:
@@ -189,7 +189,7 @@ def _as_text(message: Message) -> str:
 
 
 def _split(reply: str | None) -> Iterator[str]:
-    """At the end of a line if possible, or else of a word."""
+    """Splits a long reply into messages, at the end of a line if possible, or else at the end of a word."""
     rest = (reply or "").strip()
     # Rocket.Chat counts UTF-16 units, of which an emoji takes two.
     limit = LONGEST_MESSAGE // 2 if max(rest, default="") > "\uffff" else LONGEST_MESSAGE

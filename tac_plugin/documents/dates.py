@@ -81,7 +81,7 @@ def dates_in(text: str, year: int | None = None) -> list[date]:
 
 
 def is_day_first(value: object) -> bool | None:
-    """The order that this spelling proves, if any."""
+    """Whether the day comes before the month, or None if the spelling does not show it."""
     parts = _split(_plain(value)) if isinstance(value, str) else None
     return _proven_order(parts[0]) if parts and "first" in parts[0].groupdict() else None
 

@@ -82,7 +82,7 @@ class Document:
         return self.workbook(formulas=True).sheetnames
 
     def workbook(self, formulas: bool = False) -> "Workbook":
-        """An xlsx file with its styles. Its formulas give way to recalculated values, unless `formulas`."""
+        """An xlsx file with its styles. Recalculated values replace its formulas, unless `formulas` is set."""
         from tac_plugin.documents import xlsx
 
         book = xlsx.load(self.name, self._bytes())
@@ -126,7 +126,7 @@ class Document:
         return self._once("archive", members)
 
     def _once(self, key: str, read: Callable[[], T]) -> T:
-        """Remembers a refusal too, so that a costly bad file is paid for once and not at each checkpoint."""
+        """Caches a failure too, so that a bad file that is slow to read is not read again at each checkpoint."""
         if key not in self._results:
             try:
                 self._results[key] = read()

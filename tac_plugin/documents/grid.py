@@ -19,7 +19,7 @@ class CellGrid:
     source: str
     name: str
     rows: list[NumberedRow]
-    """Only those that hold something."""
+    """The rows that are not blank."""
     decimal_mark: DecimalMark | None = "."
     hidden: bool = False
 

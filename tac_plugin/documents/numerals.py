@@ -58,7 +58,7 @@ def is_number(value: object) -> bool:
 
 
 def decimal_mark_of(value: object) -> DecimalMark | None:
-    """The mark that this spelling proves, if any."""
+    """The decimal mark, or None if the spelling does not show which it is."""
     readings = _readings(value)
     return next(iter(readings)) if len(readings) == 1 else None
 

@@ -23,7 +23,7 @@ def recalculate(run: Run, name: str, content: bytes) -> bytes:
     """The workbook (xlsx or ods) as xlsx, with a fresh result stored for each formula."""
     if converted := _convert(run, "ods" if name.lower().endswith(".ods") else "xlsx", content):
         return converted
-    # Only a LibreOffice that is seen to work can put the blame on the file.
+    # The file is at fault only if LibreOffice can convert a known good one.
     if not _convert(run, "xlsx", _sound_workbook()):
         raise SandboxOutage(f"LibreOffice (soffice) is missing or broken in the sandbox, so {name} cannot be read")
     raise BadDeliverable(f"{name} has formulas, and LibreOffice could not open and recalculate it in time")

@@ -24,7 +24,7 @@ class Columns(list[str]):
     """The headers as written. `in` ignores case, spacing, underscores and punctuation."""
 
     others: Sequence[str] = ()
-    """Headers of the table's other readings."""
+    """The headers that the table has if another row is taken as its header."""
 
     def __contains__(self, name: object) -> bool:
         return label(name) in map(label, [*self, *self.others])

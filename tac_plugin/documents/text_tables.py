@@ -63,7 +63,7 @@ def _records(text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _fit(text: str, delimiter: str) -> tuple[int, int, bool]:
-    """How many rows split alike, then into how many fields. In a tie commas lose: names and figures hold them too."""
+    """Ranks a delimiter by how many rows it splits alike, then by fields. Commas lose a tie: text has them too."""
     try:
         rows = [row for row in islice(_records(text[:100_000], delimiter), 2 * limits.HEADER_ROWS) if len(row) > 1]
     except csv.Error:

@@ -89,7 +89,7 @@ def build_request(criterion: str, *, text: str = "", images: Sequence[bytes] = (
         raise BadDeliverable(f"the work has {len(images)} images, and the judge looks at no more than {MAX_IMAGES}")
     urls = [_data_url(image, number) for number, image in enumerate(images, 1)]
     text = defused(text)
-    # To close its section, the work would have to hold its own hash.
+    # The marker is the work's hash, so the work cannot contain it and end its section early.
     seal = hashlib.sha256(json.dumps([text, urls]).encode()).hexdigest()[:32]
 
     trusted = f"Criterion: {criterion}\n\n" + (f"Reference material:\n{reference}\n\n" if reference else "")

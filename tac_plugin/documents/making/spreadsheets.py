@@ -67,6 +67,6 @@ def save_workbook(book: "Workbook") -> bytes:
 
 
 def column_widths(rows: Sequence[Sequence[object]]) -> list[int]:
-    """In characters."""
+    """The widths are in characters."""
     longest = (max(len(cell_text(value)) for value in column) for column in zip_longest(*rows))
     return [min(max(length + 2, NARROWEST), WIDEST) for length in longest]

@@ -18,7 +18,7 @@ SOURCES = "source_files"
 SUBMISSION_MARKER = "<<<SUBMISSION CONTENT MESSAGES>>>"
 LFS_STUB = b"version https://git-lfs"
 CHECK_TYPES = {"A": "Accuracy", "C": "Critical Insight", "AQ": "Analytical Quality", "P": "Presentation"}
-# What each template must have a place for.
+# The placeholders that each template must contain.
 TEMPLATES = {
     "eval_system": (),
     "eval_submission": ("{task}", "{expected_output_filenames}"),
@@ -75,12 +75,12 @@ class Task:
     sources: Mapping[str, Path]
     """By their place in the agent's home, such as `shared/mail/1.eml`."""
     checks: tuple[Check, ...]
-    """The binary ones."""
+    """The pass-or-fail checks."""
     pairwise_checks: tuple[Check, ...]
 
     @cached_property
     def digest(self) -> str:
-        """Of all that the task gives an agent. A mended rubric leaves it as it was."""
+        """A hash of all that the task gives an agent. A change to the rubric does not change it."""
         sources = {place: hashlib.sha256(path.read_bytes()).hexdigest() for place, path in self.sources.items()}
         given = [self.brief, self.scenario_overview, self.week_overview, self.deliverables, sources]
         return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
@@ -91,11 +91,11 @@ class Dataset:
     folder: Path
     tasks: Mapping[str, Task]
     templates: Mapping[str, str]
-    """By the keys of `TEMPLATES`."""
+    """The prompt templates, under the keys of `TEMPLATES`."""
 
 
 def fill(template: str, **values: object) -> str:
-    """In one pass, so that braces in a value are left alone."""
+    """Fills the placeholders in one pass, so that braces in a value are left alone."""
     return re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), template)
 
 

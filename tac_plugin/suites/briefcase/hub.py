@@ -19,7 +19,7 @@ def obtain(settings: BriefcaseSettings, progress: Callable[[str], None], *, exam
 
 def _download(revision: str, progress: Callable[[str], None], examples: bool) -> Path:
     folder = cache_folder() / "briefcase" / revision
-    # Offline, the Hub's client returns whatever part of a download it finds, so a whole one leaves a mark.
+    # Offline, the Hub's client returns whatever part of a download it finds, so we mark a complete one.
     mark = folder / (".whole-with-examples" if examples else ".whole")
     with cache_lock(f"briefcase-{revision}"):
         if not mark.exists():

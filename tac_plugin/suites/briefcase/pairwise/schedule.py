@@ -31,7 +31,7 @@ def schedule(dataset: Dataset, sides: Sequence[PairwiseSide]) -> list[Pairing]:
 
 
 def _pair_epochs(ones: list[TaskEntry], others: list[TaskEntry]) -> list[tuple[TaskEntry, TaskEntry]]:
-    """In order, the shorter list starting over, so that every entry plays and the cost stays linear in epochs."""
+    """Pairs entries in order, repeating the shorter list, so that all play and the cost is linear in epochs."""
     rounds = max(len(ones), len(others)) if ones and others else 0
     return [(ones[number % len(ones)], others[number % len(others)]) for number in range(rounds)]
 

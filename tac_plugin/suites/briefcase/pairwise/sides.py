@@ -64,7 +64,7 @@ def run_sides(runs: Sequence[StoredRun], dataset: Dataset) -> list[PairwiseSide]
 
 
 def example_sides(models: Sequence[str], dataset: Dataset) -> list[PairwiseSide]:
-    """All of the dataset's, if `models` is empty."""
+    """The dataset's example submissions by these models, or all of them if `models` is empty."""
     folder = dataset.folder / "submissions"
     offered = {each.name: _example_side(each, dataset) for each in sorted(folder.glob("*"))}
     # Anything else in that folder would lose every match, and hand out wins.

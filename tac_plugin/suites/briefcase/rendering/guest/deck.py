@@ -32,7 +32,7 @@ def convert(path: Path, conversion: Conversion) -> None:
         conversion.notes.append("The slides are given as text only: layout, drawings and images are not shown.")
     else:
         try:
-            # With the hidden ones, so that a picture's number is its slide's.
+            # Hidden slides are included, so that each picture has its slide's number.
             pdf.add_pictures(office.to_pdf(path, "pptx", "ExportHiddenSlides"), conversion, "slide")
         except Unreadable as cause:
             conversion.note_file_fault("The slides cannot be drawn", cause)

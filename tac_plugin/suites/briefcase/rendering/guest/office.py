@@ -20,7 +20,7 @@ SETTINGS = """<?xml version="1.0" encoding="UTF-8"?>
 </item>
 </oor:items>
 """
-# Named, or LibreOffice would open any text file that has the right ending.
+# The filters are named, or LibreOffice would open any text file that has the right ending.
 READERS = {"xlsx": "Calc MS Excel 2007 XML", "pptx": "Impress MS PowerPoint 2007 XML", "docx": "MS Word 2007 XML"}
 PDF_WRITERS = {"xlsx": "calc_pdf_Export", "pptx": "impress_pdf_Export", "docx": "writer_pdf_Export"}
 

@@ -140,7 +140,7 @@ def _stills(frames: list[Path]) -> list[range]:
 
 
 def _choose(stills: list[range], seconds: int) -> list[range]:
-    """Those on screen at evenly spaced times, and then the longest of the others."""
+    """Chooses the stills that are on screen at evenly spaced times, and then the longest of the others."""
     times = [int((number + 0.5) * seconds / limits.FRAMES) for number in range(limits.FRAMES)]
     ranked = sorted(stills, key=lambda still: (not any(time in still for time in times), -len(still)))
     return sorted(ranked[: limits.FRAMES], key=lambda still: still.start)

@@ -59,7 +59,7 @@ def rows_of(name: str, sheet: str = "") -> list[Any]:
 
 
 @dataclass(frozen=True)
-class Segment:
+class SegmentFigures:
     beds: int
     occupancy: float
     kilos: float
@@ -78,7 +78,7 @@ def yearly(first: float, last: float) -> float:
     return float((last / first) ** (1 / YEARS_AHEAD) - 1)
 
 
-def read_segments() -> dict[str, Segment]:
+def read_segments() -> dict[str, SegmentFigures]:
     header, *_, national = rows_of("beds_*_february.xlsx", "Beds")
     occupancy = dict(rows_of("beds_*_february.xlsx", "Occupancy"))
     inflation = figure("*_method.eml", "prices rise #%") / 100
@@ -93,7 +93,7 @@ def read_segments() -> dict[str, Segment]:
         else:
             (growth,) = find("2026-02-25.json", "Use #% a year for hotel")
         rates = float(kilos), float(outsourced) / 100, float(price), float(growth) / 100, float(shift) / 100
-        segments[name] = Segment(beds, occupancy[name], *rates, inflation)
+        segments[name] = SegmentFigures(beds, occupancy[name], *rates, inflation)
     return segments
 
 
