@@ -50,7 +50,9 @@ class Rig:
 
     def start(self):
         keys = {f"{role}_secret": key for role, key in KEYS.items()}
-        usual = next(iter(self.endpoints.values())).env
+        first = next(iter(self.endpoints.values()))
+        # Or litellm would fall back on Ollama's default address.
+        usual = first.env | {"OLLAMA_API_BASE": f"http://{first.address}"}
         with mock.patch.dict(os.environ, keys | usual | watched_environment(self.folder)):
             launcher.start_once(self.files, os.getpid(), self.config)
 

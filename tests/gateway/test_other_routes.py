@@ -10,7 +10,7 @@ import pytest
 from tac_plugin.errors import ModelRejected
 from tac_plugin.gateway.client import ContentRefused, ContextFull
 from tests.gateway.rig import HELLO, KEYS, TOOLS, running_gateway
-from tests.support.model import Answer, in_one_piece, in_order, say
+from tests.support.model import Answer, cut, in_one_piece, in_order, say
 
 MODELS = {"agent": "groq/scripted", "colleagues": "gemini/gemini-2.5-flash", "judge": "azure/deployed"}
 
@@ -59,6 +59,18 @@ def test_geminis_signature_goes_back_and_its_malformed_call_is_a_counted_turn(ri
     assert (session.status().usage.turns, session.status().usage.tokens) == (2, 24)
 
 
+@pytest.mark.parametrize("role", ["colleagues", "judge"])
+def test_a_stream_that_ends_without_a_finish_reason_is_retried(rig, role):
+    begun = {"candidates": [{"content": {"role": "model", "parts": [{"text": "half"}]}}]}
+    script = {
+        "colleagues": [Answer(f"data: {json.dumps(begun)}\n\n".encode()), gemini("whole", "STOP")],
+        "judge": [cut("half of a reply", after=3, cleanly=True), "whole"],
+    }
+    rig.endpoints[role].reset(in_order(*script[role]), key=None)
+    assert (session := rig.open(role)).complete(HELLO).text == "whole"
+    assert (session.status().usage.turns, session.status().usage.uncounted_calls) == (1, 1)
+
+
 def test_azure_is_streamed_and_metered_and_may_answer_in_one_piece(rig):
     (endpoint := rig.endpoints["judge"]).reset(lambda request: "whole", key=None)
     assert rig.open("judge").complete(HELLO).usage.tokens == 110
@@ -86,6 +98,16 @@ def test_a_prompt_that_ollama_would_cut_is_not_sent():
         with pytest.raises(ContextFull, match="2048"):
             rig.open("judge").complete([{"role": "user", "content": "word " * 3000}])
     assert [request["options"]["num_ctx"] for request in endpoint.requests if "messages" in request] == [2048]
+
+
+def test_ollamas_stream_that_ends_before_it_is_done_is_retried():
+    begun = {"model": "own", "message": {"role": "assistant", "content": "half"}, "done": False}
+    ended = {"done": True, "done_reason": "stop", "prompt_eval_count": 9, "eval_count": 1}
+    script = in_order(Answer(begun), Answer(begun | ended | {"message": {"role": "assistant", "content": "whole"}}))
+    with running_gateway({"judge": {"name": "ollama_chat/own", "settings": {"num_ctx": 2048}}}) as rig:
+        (endpoint := rig.endpoints["judge"]).respond = script
+        assert rig.open("judge").complete(HELLO).text == "whole"
+    assert [path.rpartition("/")[2] for path in endpoint.paths] == ["chat", "chat"]
 
 
 def aws_event(event):

@@ -55,9 +55,12 @@ class LitellmModel:
         self._access = {"api_base": given_url, "api_key": key}
         self.table: Json = {}
         """Its row in litellm's table, if it has one."""
-        with suppress(Exception):
-            # For these, litellm would ask a server.
-            if not self.vendor.startswith("ollama"):
+        if self.vendor.startswith("ollama"):
+            # Without a row, litellm asks about the model at Ollama's default address, whatever the role's own is.
+            row = {"litellm_provider": "ollama", "mode": "chat", "input_cost_per_token": 0, "output_cost_per_token": 0}
+            litellm.model_cost.setdefault(f"ollama/{self.name}", row)
+        else:
+            with suppress(Exception):
                 self.table = dict(get_model_info(self.name, self.vendor))
         self.settings = {
             name: value
