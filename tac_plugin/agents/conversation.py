@@ -22,6 +22,8 @@ FORGOTTEN = "[Earlier steps were removed to fit the context window.]"
 PICTURE_REMOVED = "[An image was removed here.]"
 
 _CHARACTERS_A_PICTURE = 6000
+_ALWAYS_FITS = 8000
+"""A turn of no more characters is not too long for a model that has answered before."""
 
 
 class Picture(NamedTuple):
@@ -111,8 +113,11 @@ class Conversation:
                 self._largest_answered = _Size(*map(max, size, self._largest_answered or size))
                 return reply
 
-    def shorten(self) -> bool:
-        """Halves the history, beginning with what matters least. False if nothing more can go."""
+    def shorten(self, *, is_full: bool = True) -> bool:
+        """Halves the history, beginning with what matters least. False if nothing more can go.
+
+        Without `is_full`, it is only a guess that the history is too long.
+        """
         if not self._turns:
             return False
         latest, before = self._turns[-1], self._history_size()
@@ -132,6 +137,9 @@ class Conversation:
         if self._history_size() < before or self._needs_latest:
             return self._history_size() < before
         if not (_cut(latest.results, STUB_LENGTH) or self._keep_pictures(self.pictures // 2)):
+            # A server that refuses every history would answer each turn afresh, and the case would be scored.
+            if not is_full and before <= _ALWAYS_FITS:
+                return False
             self._turns, self._forgotten = [], True
         return True
 
@@ -152,7 +160,7 @@ class Conversation:
                 return True
             if not answered.pictures:
                 return False
-        return size.characters > answered.characters and self.shorten()
+        return size.characters > answered.characters and self.shorten(is_full=False)
 
     def _lower_picture_limit(self, refused: _Size) -> bool:
         answered = self._largest_answered.pictures if self._largest_answered else 0

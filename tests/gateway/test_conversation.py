@@ -96,6 +96,14 @@ def test_empty_and_broken_replies_leave_a_history_that_the_vendor_accepts(rig, m
     assert json.loads(rig.calls(session)[1]["reply"]["tool_calls"][1]["function"]["arguments"]) == {"command": "ls"}
 
 
+@every_vendor
+def test_a_system_message_in_the_middle_of_a_history_displaces_nothing(rig, model):
+    said = [("system", "Be careful."), ("user", BRIEF), ("assistant", "Hm."), ("system", "Hurry."), ("user", "Well?")]
+    rig.open().complete([{"role": role, "content": text} for role, text in said])
+    sent = json.dumps(as_chat(model.requests[0])["messages"])
+    assert [sent.count(text) for _, text in said] == [1] * len(said)
+
+
 @one_vendor
 def test_an_empty_reasoning_content_goes_back(rig, model):
     (answer := call("bash")).body["choices"][0]["message"]["reasoning_content"] = ""
@@ -117,6 +125,16 @@ def test_a_refusal_that_size_cannot_explain_is_an_outage_after_few_tries(rig, mo
     with pytest.raises(ModelOutage, match="Nein"):
         work(rig, 9, result="a line\n" * 100)
     assert len(model.requests) == 10
+
+
+@one_vendor
+def test_a_server_that_refuses_every_history_is_an_outage_but_one_huge_reply_is_dropped(rig, model):
+    model.respond = lambda request: fail(400, "Nein.") if "tool_calls" in json.dumps(request) else busy(request)
+    with pytest.raises(ModelOutage, match="Nein"):
+        work(rig, 2, result="a line\n" * 100)
+
+    model.respond = lambda request: fail(400) if len(json.dumps(request)) > 9000 else call("bash", text="x" * 9000)
+    assert work(rig, 2)[0].status().usage.turns == 2
 
 
 @one_vendor

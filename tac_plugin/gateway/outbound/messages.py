@@ -4,6 +4,7 @@ import copy
 import json
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from tac_plugin.gateway.chat_request import (
     NO_REPLY,
@@ -75,10 +76,12 @@ class MessagesApi(ProviderApi):
     assembler = MessagesAssembler
 
     def encode(self, history: list[Recalled], parameters: Json, cache_marks: bool) -> Json:
-        system = [text_part(text_of(each.message)) for each in history if each.message["role"] == "system"]
+        # A later system message keeps its place, as the user's words.
+        leading = list(takewhile(lambda each: each.message["role"] in ("system", "developer"), history))
+        system = [text_part(text) for each in leading if (text := text_of(each.message)).strip()]
         messages: list[Json] = []
         last_stripped = None
-        for message, stored, same_prefix in history[len(system) :]:
+        for message, stored, same_prefix in history[len(leading) :]:
             role = "assistant" if message["role"] == "assistant" else "user"
             blocks = stored.state["content"] if stored else _blocks(message)
             # A thinking block is bound to all that precedes it, and is refused once that has changed.
