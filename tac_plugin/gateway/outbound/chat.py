@@ -9,6 +9,7 @@ from typing import Any
 from tac_plugin.gateway.chat_request import (
     NO_REPLY,
     decoded_once,
+    json_object,
     parts_of,
     text_of,
     text_part,
@@ -22,14 +23,19 @@ from tac_plugin.gateway.protocol import Json
 
 _TEXTS = ("content", "reasoning_content", "reasoning", "refusal")
 _GROWING = {*_TEXTS, "arguments", "text", "summary", "thinking", "transcript"}
-_ONLY_IN_REPLIES = ("annotations", "refusal", "audio", "index", "images")
-_STOPS = {"eos", "end_turn", "stop_sequence", "eos_token", "complete", "finished", None, ""}
+_ONLY_IN_REPLIES = ("annotations", "refusal", "audio", "index", "images", "channel", "token_id")
+_STOPS = {"stop", "eos", "end_turn", "stop_sequence", "eos_token", "complete", "finished", ""}
+_FINISH_REASONS = {
+    **dict.fromkeys(("max_tokens", "max_length", "model_length", "model_context_window_exceeded"), "length"),
+    **dict.fromkeys(("sensitive", "safety", "prohibited_content"), "content_filter"),
+}
 
 
 class ChatAssembler(Assembler):
     def __init__(self) -> None:
         self._envelope: Json = {}
         self._choices: dict[int, Json] = {}
+        self._has_deltas = False
 
     def add(self, event: Json) -> None:
         self._envelope |= {name: value for name, value in event.items() if value is not None}
@@ -37,7 +43,11 @@ class ChatAssembler(Assembler):
             self._envelope["usage"] = usage
         for piece in copy.deepcopy(event.get("choices") or []):
             choice = self._choices.setdefault(piece.get("index") or 0, {"message": {"content": None}})
-            delta = piece.pop("delta", None) or {}
+            delta, so_far = piece.pop("delta", None) or {}, piece.pop("message", None) or {}
+            # Some servers repeat the deltas in a whole message, and some send nothing else.
+            self._has_deltas |= CHAT.is_output(event)
+            if so_far and not self._has_deltas:
+                choice["message"], delta = {"content": None}, so_far
             if usage := piece.pop("usage", None):  # Kimi's place for it
                 self._envelope["usage"] = usage
             for call in delta.pop("tool_calls", None) or []:
@@ -59,12 +69,21 @@ class ChatAssembler(Assembler):
 
 
 def _call_for(calls: list[Json], piece: Json) -> Json:
-    """Some servers give every call the index 0, or none, so a new id begins a new call too."""
-    for call in reversed(calls):
-        if call.get("index") == piece.get("index") and piece.get("id") in (None, "", call.get("id")):
-            return call
+    """Servers give every call the index 0 or none, and no id or one for each piece. A new call has a name."""
+    candidates = [call for call in calls if piece.get("index") in (None, call.get("index"))]
+    function = piece.get("function") or piece.get("custom") or {}
+    if same := [call for call in candidates if piece.get("id") and piece["id"] == call.get("id")]:
+        return same[-1]
+    if candidates and not (function.get("name") and (piece.get("id") or _follows(candidates[-1], function))):
+        return candidates[-1]
     calls.append({})
     return calls[-1]
+
+
+def _follows(call: Json, function: Json) -> bool:
+    """Whether more arguments come after the call's own are whole."""
+    written = (call.get("function") or {}).get("arguments")
+    return bool(function.get("arguments")) and (isinstance(written, dict) or json_object(written or "") is not None)
 
 
 def _merge(whole: Json, piece: Json) -> None:
@@ -119,8 +138,8 @@ class ChatApi(ProviderApi):
         if calls:
             state["tool_calls"] = [_without_blanks(a) | b for a, b in zip(given, calls, strict=True)]
         text = text or message.get("refusal") or ""
-        reason = choice.get("finish_reason")
-        reason = ("tool_calls" if calls else "stop") if reason in _STOPS else str(reason)
+        reason = str(choice.get("finish_reason") or "").lower()
+        reason = ("tool_calls" if calls else "stop") if reason in _STOPS else _FINISH_REASONS.get(reason, reason)
         vendors_reason = (choice.get("provider_specific_fields") or choice).get("native_finish_reason")
         has_output = bool(text.strip() or reasoning or calls)
         return Parsed(text, str(reasoning), calls, reason, state, has_output, vendors_reason)

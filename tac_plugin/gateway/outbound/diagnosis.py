@@ -94,7 +94,11 @@ _BY_LABEL: dict[type[Exception], re.Pattern[str]] = {
         r"context_length_exceeded|exceed_context_size_error|request_too_large|string_above_max_length"
     ),
     ContentRefused: _wording(r"content_filter|\w+_policy|\w+_policy_violation|data_inspection_failed"),
-    UnreadableImage: _wording(r"\w*image\w*"),
+    TooManyImages: _wording(r"too_many_images|\w*images?_(count|limit)_exceeded"),
+    # Not every code about images: one may say that the model takes none.
+    UnreadableImage: _wording(
+        r"(invalid|empty)_\w*image\w*|image_\w*(parse_error|too_large|too_small)|unsupported_image_\w*(type|format)"
+    ),
 }
 _MALFORMED_CALL = _wording(
     r"\W*(error|failed) (to )?pars(e|ing) (the )?(tool[ _]call|input at pos)",
@@ -114,11 +118,15 @@ _CONTEXT_FULL = _wording(
     r"exceed\w* .{0,40}context (window|length|size|limit)",
     r"context (window|length|size) .{0,20}exceeded",
     r"(prompt|input) (is )?too long|input token count .{0,30}exceeds|input tokens exceed",
+    r"longer than the model's context|range of input length|prompt exceeds max|context window exceeds",
+    r"`inputs` (tokens \+ `max_new_tokens` must be|must have less than)",
 )
-_TOO_MANY_IMAGES = _wording(r"too many images|too much media|at most \d+ image|number of images|up to \d+ images")
+_TOO_MANY_IMAGES = _wording(
+    r"too many images|too much media|at most [1-9]\d* image|number of images|up to [1-9]\d* images"
+)
 # These come as a 413, or in the words of a full context, and are no limit of the model's.
 _NO_CAPACITY = _wording(r"tokens per (minute|hour|day)", r"instance type with more CPU capacity")
-_FILTERED = _wording(r"content[_ ](filter|policy|management policy)", r"(prompt|input) was flagged")
+_FILTERED = _wording(r"content[_ ](filter|policy|management policy)", r"(prompt|input) was flagged|content exists risk")
 _UNREADABLE_IMAGE = _wording(
     r"invalid (base64 )?image\b|an unsupported image|a valid image",
     r"(could not|cannot|unable to|failed to) (process|identify|decode|load) (the |input )?image",
@@ -133,7 +141,8 @@ def diagnose(error: ProviderError, with_images: bool) -> type[Exception]:
         return ModelRejected
     labels = error.labels | set(re.findall(r"^\W*([a-z]+(?:_[a-z]+)+)(?::|$)", words))  # some put the code first
     for kind, pattern in _BY_LABEL.items():
-        if any(map(pattern.fullmatch, labels)) and (with_images or kind is not UnreadableImage):
+        is_possible = with_images or kind not in (TooManyImages, UnreadableImage)
+        if any(map(pattern.fullmatch, labels)) and is_possible and (status != 429 or kind is ModelRejected):
             return kind
     if _MALFORMED_CALL.match(re.sub(r"^\s*\w+Exception - ", "", words)):
         return MalformedCall

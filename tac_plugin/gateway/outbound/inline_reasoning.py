@@ -4,8 +4,14 @@ import re
 
 from tac_plugin.util.model_text import read_json
 
-_OPENING = re.compile(r"\s*(?:<((?:seed:)?think|thinking|thought)>|\[THINK\]|\u25c1think\u25b7)")
-_CLOSING = re.compile(r"(?<!`)(?:</(?:seed:)?think>|\[/THINK\]|\u25c1/think\u25b7)")
+_OPENING = re.compile(
+    r"\s*(?:<((?:seed:)?think|thinking|thought|reasoning)>|\[THINK\]|\u25c1think\u25b7"
+    r"|<\|channel\|>analysis<\|message\|>|<\|channel>thought)"
+)
+_CLOSING = re.compile(
+    r"(?<!`)(?:</(?:seed:)?think>|\[/THINK\]|\u25c1/think\u25b7|<channel\|>"
+    r"|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>)"
+)
 
 
 def split_reasoning(text: str) -> tuple[str, str]:

@@ -21,7 +21,7 @@ from tac_plugin.gateway.outbound.route import route_to
 from tac_plugin.gateway.outbound.stream import ReplyReader
 from tac_plugin.gateway.outbound.transport import ImagesDropped, Transport
 from tac_plugin.gateway.outbound.truncation import expected_tokens, fills_window, ollama_window, was_truncated
-from tac_plugin.gateway.protocol import MALFORMED_CALL, ContextFull, Json, Reply, RequestRefused
+from tac_plugin.gateway.protocol import MALFORMED_CALL, ContextFull, Json, Reply, RequestRefused, TooManyImages
 from tac_plugin.gateway.scrubbing import Scrubber
 from tac_plugin.schema.models import ModelConfig
 from tac_plugin.schema.usage import Role, Usage
@@ -98,12 +98,15 @@ class Provider:
                 usage, parsed = await self._exchange(call, api, body, reader, progress, timeout)
                 break
             except ProviderError as error:
-                kind = diagnose(error, with_images=count_images(call.request["messages"]) > 0)
+                images = count_images(call.request["messages"])
+                kind = diagnose(error, with_images=images > 0)
+                if kind is TooManyImages and images == 1:  # it takes none, which is not the agent's doing
+                    kind = RequestRefused
                 if kind is MalformedCall:
                     return self._malformed(call, error, was_served=error.sent_status is not None)
                 if kind is RequestRefused:
                     self._adaptations += self._transport.adapt_to(error, body) or self._builder.adapt_to(
-                        error, call, api
+                        error, call, api, body
                     )
                 # A call that was under way meanwhile may have met the same refusal first.
                 if kind is not RequestRefused or call.has_relayed or adaptations == self._adaptations:
@@ -197,7 +200,9 @@ class Provider:
                 self._transport.http, url or "http://localhost:11434", self._model.name
             )
             self._check_window(call, history)
-        may_truncate = self._is_ollama or (self.route.apis == (CHAT,) and not self._model.table)
+        # OpenRouter names the host that served the call. Each has its own template, and so its own count.
+        is_unlisted = self.route.apis == (CHAT,) and not self._model.table and not whole.get("provider")
+        may_truncate = self._is_ollama or is_unlisted
         if may_truncate and was_truncated(history, usage.prompt_tokens, self._is_ollama):
             raise self._too_long(call, f"read only {usage.prompt_tokens} tokens of a longer prompt, and said nothing")
 

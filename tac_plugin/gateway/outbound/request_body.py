@@ -21,6 +21,8 @@ SAMPLING = LENGTH_LIMITS | {
 }
 _OPTIONAL = {"temperature", "top_p", "top_k", "seed"}
 _NOT_TAKEN = re.compile(r"unsupported|not support|not permitted|deprecated", re.IGNORECASE)
+_UNKNOWN_FIELD = re.compile(rf"{_NOT_TAKEN.pattern}|not allowed|unknown|unrecogni[sz]ed|unexpected", re.IGNORECASE)
+_NEEDED_IN_HISTORY = {"role", "content", "tool_calls"}
 _MISTRAL_FAMILY = ("mistral", "mixtral", "devstral", "magistral", "ministral", "codestral", "pixtral")
 
 
@@ -30,6 +32,8 @@ class RequestBuilder:
         self._model = model
         self._route = route
         self._refused_settings: set[str] = set()
+        self._refused_fields: set[str] = set()
+        """Of the server's own replies, which it does not take back."""
         self._alternates_roles = any(word in f"{model.vendor}/{model.name}".lower() for word in _MISTRAL_FAMILY)
 
     def build(self, call: Call, api: ProviderApi, history: list[Recalled]) -> Json:
@@ -43,6 +47,8 @@ class RequestBuilder:
             # litellm spells the parameters itself on its own routes.
             parameters = self._defaults(api, call.request) | spelt if self._route.apis else asked
             body = api.encode(history, parameters, self._marks_cache(call.request))
+            if api is CHAT:
+                body["messages"] = [_without(each, *self._refused_fields) for each in body["messages"]]
             if api is CHAT and self._alternates_roles:
                 body["messages"] = with_alternating_roles(body["messages"])
         sent = body if self._route.apis else spelt
@@ -52,13 +58,18 @@ class RequestBuilder:
         call.settings = {"applied": _without(applied, "tools", "tool_choice"), "dropped": sorted(dropped)}
         return body
 
-    def adapt_to(self, error: ProviderError, call: Call, api: ProviderApi) -> bool:
+    def adapt_to(self, error: ProviderError, call: Call, api: ProviderApi, sent: Json) -> bool:
         """Stops sending what the error complains of. False if it is about nothing of our making."""
         settings = (self._model.settings.keys() & _OPTIONAL) - self._refused_settings
-        named = settings & set(re.findall(r"\w+", f"{error.parameter} {error}"))
-        if named and self._route.apis and _NOT_TAKEN.search(str(error)):
-            self._refused_settings |= named
-        elif api is CHAT and not (call.original or self._alternates_roles) and "role" in str(error).lower():
+        words = set(re.findall(r"\w+", f"{error.parameter} {error}"))
+        is_our_chat = api is CHAT and not call.original
+        replies = [each for each in sent["messages"] if each["role"] == "assistant"] if is_our_chat else []
+        fields = {name for reply in replies for name in reply} - _NEEDED_IN_HISTORY
+        if settings & words and self._route.apis and _NOT_TAKEN.search(str(error)):
+            self._refused_settings |= settings & words
+        elif fields & words and _UNKNOWN_FIELD.search(str(error)):
+            self._refused_fields |= fields & words
+        elif is_our_chat and not self._alternates_roles and "role" in str(error).lower():
             self._alternates_roles = True
         else:
             return False
