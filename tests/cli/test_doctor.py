@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -9,7 +10,7 @@ import pytest
 
 from tac_plugin.sandbox.engine import docker
 from tests.sandbox.images import image_from
-from tests.support.model import MARKER_KEY, ScriptedModel, fail
+from tests.support.model import MARKER_KEY, ScriptedModel, call, fail
 from tests.support.project import SOLVE, TAC_EVAL, Project, answer_case
 from tests.support.web import web_server
 
@@ -47,14 +48,15 @@ def bare_path(tmp_path):
     return {"PATH": str(tmp_path / "bin")}
 
 
-def test_a_ready_host_passes_with_one_call_a_role(doctor, project, sandboxes, dead_engine):
+def test_a_ready_host_passes_after_a_short_conversation_with_each_role(doctor, project, sandboxes, dead_engine):
     models = ["--tac-model=openai/a", "--tac-npc-model=openai/b", "--tac-grader-model=openai/c"]
     with ScriptedModel(lambda request: "ready") as model:
         found = doctor(CUSTOM, *models, env=model.env | dead_engine)
     roles = {"agent model", "colleagues model", "judge model"}
     assert found.ok.keys() == {"plan", "sandbox", "browser", "converters", "disk", "memory", *roles}, found.output
     assert not found.missed
-    assert [request["model"] for request in model.requests] == ["a", "b", "c"]
+    assert [request["model"] for request in model.requests] == [*"aaaa", *"bb", *"cc"]
+    assert "Warning: it called no tool" in found.ok["agent model"]
     assert not (project.folder / "reports").exists()
 
 
@@ -65,6 +67,36 @@ def test_each_role_that_cannot_be_played_is_a_miss(doctor, bare_path):
     assert "tac_grader_api_key_env" in found.missed["judge model"]
     assert "--tac-npc-model" in found.missed["colleagues model"]
     assert MARKER_KEY not in found.output
+
+
+def obliging(request):
+    return call("read_page", page=1) if "tools" in request else "ready"
+
+
+def test_claude_is_taken_through_tools_pictures_and_a_shortened_history_with_its_thinking(doctor, bare_path):
+    with ScriptedModel(obliging, thinking=True) as model:
+        found = doctor(CUSTOM, "--tac-model=anthropic/claude-opus-5-5", env=model.env | bare_path)
+    assert "(Messages), with tools, pictures and a shortened history. That cost $" in found.ok["agent model"]
+    assert model.refusals == []
+    sent = [json.dumps(request) for request in model.requests if "tools" in request]
+    assert [('"signature"' in each, '"image"' in each) for each in sent] == [
+        (False, False),
+        (True, False),
+        (True, True),
+        (False, True),
+    ]
+    assert ["removed to fit" in each for each in sent] == [False, False, False, True]
+
+
+def test_a_model_that_refuses_pictures_is_a_miss_unless_vision_is_off(doctor, bare_path):
+    def respond(request):
+        return fail(400, "Text only.") if "image_url" in json.dumps(request) else obliging(request)
+
+    with ScriptedModel(respond) as model:
+        seeing = doctor(CUSTOM, "--tac-model=openai/a", env=model.env | bare_path)
+        blind = doctor(CUSTOM, "--tac-model=openai/a", "--tac-no-vision", env=model.env | bare_path)
+    assert re.search(r"a request with a picture.*Text only.*--tac-no-vision", seeing.missed["agent model"], re.DOTALL)
+    assert "with tools and a shortened history" in blind.ok["agent model"]
 
 
 def test_with_neither_bubblewrap_nor_docker_the_rest_is_still_checked(doctor, bare_path):
