@@ -111,3 +111,9 @@ def test_a_router_whose_hosts_count_differently_has_cut_no_prompt(rig, model):
 
     model.respond = respond
     assert work(rig, 8, result="a line\n" * 100)[1] == []
+
+
+def test_a_redirect_is_followed(rig, model):
+    model.respond = in_order(Answer(b"", 307, {"Location": "/moved/chat/completions"}), "ok")
+    assert rig.open().complete(HELLO).text == "ok"
+    assert model.paths[1] == "/moved/chat/completions"

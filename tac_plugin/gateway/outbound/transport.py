@@ -54,7 +54,9 @@ class Transport:
         try:
             headers = {"content-type": "application/json"} | await self._sign_in(api, headers)
             request = self.http.build_request("POST", url, content=json.dumps(body), headers=headers)
-            async with aclosing(await self.http.send(request, stream=True)) as response:
+            # httpx keeps a bearer key from another host, but would send it Anthropic's header.
+            sending = self.http.send(request, stream=True, follow_redirects="x-api-key" not in headers)
+            async with aclosing(await sending) as response:
                 if not response.is_success:
                     content = await response.aread()
                     said = loads(content) or content.decode(errors="replace")
