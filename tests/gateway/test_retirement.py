@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from tac_plugin.gateway.config import GatewayConfig, ModelConfig
 from tac_plugin.gateway.retirement import retirement_warnings
+from tac_plugin.schema.models import GatewayConfig, ModelConfig
 from tests.support.model import ScriptedModel, fail
 from tests.support.project import SOLVE, Project, answer_case
 
