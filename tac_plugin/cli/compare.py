@@ -11,14 +11,14 @@ from tac_plugin.reporting.gate import Gate, Status, load_baseline
 from tac_plugin.reporting.markdown import comparison_markdown
 from tac_plugin.reporting.outputs import write_markdown
 from tac_plugin.reporting.page import write_comparison
-from tac_plugin.suites.official.leaderboard.importing import load_with_notes
+from tac_plugin.reporting.run import Run
 from tac_plugin.suites.registry import REPORTS
 from tac_plugin.util.ranges import SCORE
 from tac_plugin.util.text import printable
 
 
 def compare(a: str, b: str, force: bool, as_json: bool, as_markdown: bool, html: str | None) -> int:
-    compared = comparison.compare(load_with_notes(a, REPORTS), load_with_notes(b, REPORTS), force)
+    compared = comparison.compare(Run.load(a, REPORTS), Run.load(b, REPORTS), force)
     if as_json:
         print(compared.model_dump_json(indent=2))
     elif as_markdown:
@@ -35,7 +35,7 @@ def compare(a: str, b: str, force: bool, as_json: bool, as_markdown: bool, html:
 
 def gate(run: str, fail_under: str | None, baseline: str | None) -> int:
     floor = None if fail_under is None else SCORE.read("--fail-under", fail_under)
-    judged = load_with_notes(run, REPORTS)
+    judged = Run.load(run, REPORTS)
     verdict = Gate(floor, None if baseline is None else load_baseline(Path(baseline), REPORTS)).judge(judged)
     print(*map(printable, judged.summary.notes), *verdict.lines(), sep="\n")
     with _writing(judged.folder / "summary.md"):

@@ -8,7 +8,7 @@ from tac_plugin.reporting.run import Run
 from tac_plugin.reporting.table import headings, headline, suite_rows
 from tac_plugin.reporting.wording import aligned, intervals_line
 from tac_plugin.suites.official.leaderboard.exporting import submissions_of
-from tac_plugin.suites.official.leaderboard.importing import ImportedRun, read_results, write_run
+from tac_plugin.suites.official.leaderboard.importing import read_results, write_run
 from tac_plugin.suites.official.leaderboard.readme import readme
 from tac_plugin.suites.registry import REPORTS
 from tac_plugin.util.files import write_atomically
@@ -33,8 +33,8 @@ def import_results(folder: str, out: str) -> int:
     outcomes = read_results(Path(folder), tuple(DEPARTMENTS))
     with new_folder(Path(out)) as draft:
         write_run(outcomes, draft)
-        write_outputs(ImportedRun.load(draft, REPORTS))
-    run = ImportedRun.load(out, REPORTS)
+        write_outputs(Run.load(draft, REPORTS))
+    run = Run.load(out, REPORTS)
     lines = [("Task", *headings(run, "official")), *((row.name, *row.cells) for row in suite_rows(run, "official"))]
     figures = run.summary.suites["official"]
     totals = [f"official: {line}" for line in (headline(figures), intervals_line(figures)) if line]

@@ -3,13 +3,13 @@
 from tac_plugin.errors import Refusal
 from tac_plugin.reporting.gate import Status
 from tac_plugin.reporting.outputs import write_outputs
+from tac_plugin.reporting.run import Run
 from tac_plugin.reporting.table import headline
-from tac_plugin.suites.official.leaderboard.importing import load_with_notes
 from tac_plugin.suites.registry import REPORTS
 
 
 def report(run: str) -> int:
-    loaded = load_with_notes(run, REPORTS)
+    loaded = Run.load(run, REPORTS)
     try:
         write_outputs(loaded)
     except OSError as error:

@@ -64,7 +64,7 @@ class Controller:
             with suppress(NotImplementedError):  # only some of xdist's schedulers can
                 sched.mark_test_pending(crashitem)
                 return
-        verdict, ending = reports_of(crashitem, result)
+        verdict, ending = reports_of(crashitem, result, self._runtime.reports[case.suite])
         self._config.hook.pytest_runtest_logreport(report=verdict)
         report.when, report.user_properties = ending.when, ending.user_properties
 
@@ -129,8 +129,9 @@ class Controller:
                 close_open_books(self._folder)
             self._run = Run.load(self._folder, self._runtime.reports)
             for case, result in self._run.outcomes:
-                for report in reports_of(case.nodeid, result) if result and case.nodeid in self._untold else ():
-                    self._config.hook.pytest_runtest_logreport(report=report)
+                if result and case.nodeid in self._untold:
+                    for report in reports_of(case.nodeid, result, self._run.report(case.suite)):
+                        self._config.hook.pytest_runtest_logreport(report=report)
             self._config.hook.pytest_tac_run_finished(config=self._config, run=self._run)
         except (OSError, Refusal) as error:
             self._trouble = f"The run's summaries could not be written: {error}"

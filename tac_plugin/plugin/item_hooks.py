@@ -64,15 +64,16 @@ def pytest_runtest_makereport(
         result = trial.conclude(skip_reason=error.msg or "skipped")
     else:
         result = trial.conclude(error)
+    suite = item.config.stash[RUNTIME].reports[result.suite]
     if call.when == "setup" and result.passed:  # an earlier grade stands, but pytest must not go on to the call
         attach(report, result)
     else:
-        restate(report, result)
+        restate(report, result, suite)
     if result.error and result.error.kind == "harness" and call.excinfo and not isinstance(error, Outage):
         # The short style leaves out arguments and locals, which may hold a key.
         trace = call.excinfo.getrepr(style="short", tbfilter=lambda info: info.traceback.cut(path=item.path))
         report.longrepr = f"{report.longrepr}\n\n{trace}"
-    item.user_properties.extend(properties(result))
+    item.user_properties.extend(properties(result, suite))
     return report
 
 

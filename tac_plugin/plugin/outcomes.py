@@ -4,11 +4,13 @@ import pytest
 
 from tac_plugin.reporting import collateral
 from tac_plugin.reporting.notes import notes_on_case
+from tac_plugin.reporting.suite_report import SuiteReport, with_score
 from tac_plugin.schema.records import Result
 from tac_plugin.util.text import printable
 
 
-def restate(report: pytest.TestReport, result: Result) -> None:
+def restate(report: pytest.TestReport, result: Result, suite: SuiteReport) -> None:
+    result = with_score(result, suite)  # a stored result may lack its score
     report.outcome, report.when, report.longrepr = "passed", "call", None
     if result.error:
         report.outcome, report.when = "failed", "setup"  # how pytest and JUnit tell an error from a failure
@@ -17,7 +19,7 @@ def restate(report: pytest.TestReport, result: Result) -> None:
         path, line, _ = report.location
         report.outcome, report.longrepr = "skipped", (path, (line or 0) + 1, f"Skipped: {result.skip_reason}")
     elif not result.passed:
-        report.outcome, report.longrepr = "failed", _inert(_account_of(result))
+        report.outcome, report.longrepr = "failed", _inert(_account_of(result, suite))
     attach(report, result)
 
 
@@ -31,10 +33,10 @@ def attached_to(report: pytest.TestReport) -> Result | None:
     return Result.model_validate_json(saved) if saved else None
 
 
-def properties(result: Result) -> list[tuple[str, object]]:
+def properties(result: Result, suite: SuiteReport) -> list[tuple[str, object]]:
     """For JUnit, which takes them from the teardown's report."""
     fields = result.model_dump(include={"suite", "task", "epoch", "status", "stop_reason", "earned", "total"})
-    fields["score"] = result.score
+    fields["score"] = with_score(result, suite).score
     fields["original_score"] = result.uncorrected().score if result.original else None
     fields["collateral"] = None if result.collateral is None else len(result.collateral)
     checkpoints = [(f"checkpoint: {printable(c.name)}", f"{c.earned:g}/{c.points}") for c in result.checkpoints]
@@ -42,13 +44,13 @@ def properties(result: Result) -> list[tuple[str, object]]:
     return [*((name, value) for name, value in fields.items() if value is not None), *checkpoints, *damage]
 
 
-def reports_of(nodeid: str, result: Result) -> list[pytest.TestReport]:
+def reports_of(nodeid: str, result: Result, suite: SuiteReport) -> list[pytest.TestReport]:
     """For a case whose own process can no longer speak."""
     path, _, name = nodeid.partition("::")
     verdict = pytest.TestReport(nodeid, (path, None, name), {}, "passed", None, "call")
-    restate(verdict, result)
+    restate(verdict, result, suite)
     ending = pytest.TestReport(nodeid, verdict.location, {}, "passed", None, "teardown")
-    ending.user_properties = properties(result)
+    ending.user_properties = properties(result, suite)
     return [verdict, ending]
 
 
@@ -57,9 +59,9 @@ def _inert(text: str) -> str:
     return "\n".join(printable(line.expandtabs()) for line in text.splitlines())
 
 
-def _account_of(result: Result) -> str:
+def _account_of(result: Result, suite: SuiteReport) -> str:
     lines = [f"{result.earned:g} of {result.total} points (stopped: {result.stop_reason})"]
-    lines += [f"  {line}" for note in notes_on_case(result) for line in note.splitlines()]
+    lines += [f"  {line}" for note in notes_on_case(result, suite) for line in note.splitlines()]
     for checkpoint in result.checkpoints:
         lines.append(f"  [{checkpoint.earned:g}/{checkpoint.points}] {checkpoint.name}")
         lines += [f"        {line}" for line in checkpoint.reason.splitlines() if not checkpoint.full]

@@ -30,10 +30,11 @@ def pytest_keep_stored_result(item: pytest.Item, nextitem: pytest.Item | None) -
     item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
     item.stash[COURSE] = None
     verdict, ending = runtestprotocol(item, log=False, nextitem=nextitem)  # which ends its neighbours' fixtures
-    restate(verdict, stored)
+    suite = item.config.stash[RUNTIME].reports[stored.suite]
+    restate(verdict, stored, suite)
     if not item.config.option.tac_regrade:  # errors that lay apart are not in a row now
         _breaker(item.config).hear(stored)
-    ending.user_properties += properties(stored)
+    ending.user_properties += properties(stored, suite)
     _tell(item, [verdict, ending])
     return True
 
@@ -81,7 +82,7 @@ def _try(
     result = attached_to(verdict := reports[-2])
     assert result
     if result.passed and not verdict.passed:
-        restate(verdict, result)
+        restate(verdict, result, item.config.stash[RUNTIME].reports[result.suite])
     return reports, result
 
 

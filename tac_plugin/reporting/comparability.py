@@ -1,19 +1,21 @@
 """What, apart from the agent, could explain a difference between two runs' scores."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 
 from pydantic import BaseModel
 
 from tac_plugin.reporting.run import Run
+from tac_plugin.reporting.suite_report import SuiteReport, report_for
 from tac_plugin.runs import identity
 from tac_plugin.runs.store import StoredRun
 from tac_plugin.schema.records import Case, Result, RunRecord
 from tac_plugin.schema.settings import Settings
-from tac_plugin.suites.official.images import image_name
 from tac_plugin.util.text import some
 
 DECLARED = {"total": "the points", "rule": "the scoring rule", "rule_checkpoints": "the scoring rule"}
+NOT_COMPARED = ("epochs", "suite_defaults", "source", "source_data", "briefcase")
+"""A suite that reads one of these settings names it in `SuiteReport.compared_settings`."""
 
 
 class Mismatch(BaseModel, frozen=True):
@@ -35,7 +37,7 @@ def mismatches(a: StoredRun, b: Run) -> list[Mismatch]:
     for topic, what, task in (*_in_plans(a.record, b.record), *_in_results(a, b)):
         by_task[topic, what].append(task)
     found = [Mismatch(topic=topic, text=f"{what} {some(tasks)}") for (topic, what), tasks in by_task.items()]
-    return list(dict.fromkeys([*_in_settings(a.record, b.record), *found]))
+    return list(dict.fromkeys([*_in_settings(a.record, b), *found]))
 
 
 def unchecked(a: StoredRun, b: Run) -> Iterator[str]:
@@ -45,9 +47,8 @@ def unchecked(a: StoredRun, b: Run) -> Iterator[str]:
             yield f"Warning: {name} was imported, so its graders, judge, colleagues and limits could not be checked."
         elif any(result.status == "scored" and not result.grading for result in run.results):
             yield f"Warning: {name} does not record its graders' code, so that could not be checked."
-    first, second = a.record.settings, b.record.settings
-    if first.source and second.source and first.source != second.source:
-        yield "Official tasks came from different folders. The files that their Dockerfiles add were not compared."
+    for suite in sorted(a.record.suites & b.record.suites):
+        yield from b.report(suite).unchecked(a.record, b.record)
 
 
 def _tasks(record: RunRecord) -> dict[tuple[str, str], Case]:
@@ -65,83 +66,70 @@ def _in_plans(a: RunRecord, b: RunRecord) -> Iterator[tuple[identity.Topic, str,
                 yield "graders", f"{name} changed in", case.task
 
 
-def _in_settings(a: RunRecord, b: RunRecord) -> Iterator[Mismatch]:
-    shared = _tasks(a).keys() & _tasks(b).keys()
-    cases = [case for case in (*a.plan, *b.plan) if (case.suite, case.task) in shared]
-    if a.imported or b.imported:
-        yield from _against_the_leaderboard(record for record in (a, b) if cases and not record.imported)
-        return
+def _in_settings(a: RunRecord, b: Run) -> Iterator[Mismatch]:
+    shared = _tasks(a).keys() & _tasks(b.record).keys()
+    cases = [case for case in (*a.plan, *b.record.plan) if (case.suite, case.task) in shared]
     for suite in sorted({case.suite for case in cases}):
+        report = b.report(suite)
+        yield from (Mismatch(topic=topic, text=text) for topic, text in report.mismatches(a, b.record))
+        if a.imported or b.record.imported:
+            continue
         used = {
             "judge": any(case.needs_judge for case in cases if case.suite == suite),
             "colleagues": any(case.has_colleagues for case in cases if case.suite == suite),
         }
-        for difference in identity.differences(_as_felt_by(suite, a), _as_felt_by(suite, b)):
+        for difference in identity.differences(*(_for_suite(suite, report, record) for record in (a, b.record))):
             if used.get(difference.topic, True):
                 yield Mismatch(topic=difference.topic, text=str(difference))
 
 
-def _against_the_leaderboard(records: Iterable[RunRecord]) -> Iterator[Mismatch]:
-    for record in records:
-        settings = record.settings
-        if record.errata_version:
-            yield Mismatch(topic="graders", text="one run was scored with errata, and leaderboard files are not")
-        if "embedded" in (settings.services, settings.stack_images):
-            yield Mismatch(topic="tasks", text="one run had the embedded services' data, not the leaderboard's")
-
-
-def _as_felt_by(suite: str, record: RunRecord) -> RunRecord:
-    """With the suite's defaults filled in, and without what has no bearing on it.
-
-    A folder's place says nothing of what it holds, which the results' digests cover.
-    """
-    settings, plain, official = record.settings, Settings(), suite == "official"
-    felt: dict[str, object] = {
-        "epochs": plain.epochs,
-        "suite_defaults": {},
+def _for_suite(suite: str, report: SuiteReport, record: RunRecord) -> RunRecord:
+    """The record with the suite's defaults filled in, and with the settings that cannot affect its scores reset."""
+    settings, plain = record.settings, Settings()
+    changes: dict[str, object] = {
+        **{name: getattr(plain, name) for name in NOT_COMPARED},
         "network": settings.network_for(suite),
-        "briefcase": plain.briefcase.model_copy(
-            update={"judge": settings.briefcase.judge} if suite == "briefcase" else {}
-        ),
-        **{name: "a folder" if official and getattr(settings, name) else None for name in ("source", "source_data")},
+        **report.compared_settings(settings),
     }
-    settings = Settings(**dict(settings.for_suite(suite)) | felt)
-    return record.model_copy(
-        update={"settings": settings, "errata_version": record.errata_version if official else None}
-    )
+    settings = Settings(**dict(settings.for_suite(suite)) | changes)
+    errata_version = record.errata_version if report.has_errata else None
+    return record.model_copy(update={"settings": settings, "errata_version": errata_version})
 
 
 def _in_results(a: StoredRun, b: Run) -> Iterator[tuple[identity.Topic, str, str]]:
-    first, second = _marks(a), _marks(b)
+    first, second = _recorded(a, b.reports), _recorded(b, b.reports)
     for key, seen in first.items():
         topic, what, _, task, _ = key
         if key in second and seen != second[key]:
             yield topic, what, task
 
 
-def _marks(run: StoredRun) -> dict[tuple[identity.Topic, str, str, str, int], set[object]]:
-    """Data is the same only within an epoch. The rest must hold for all of a task's epochs, however many they are."""
-    marks = defaultdict(set)
+def _recorded(
+    run: StoredRun, reports: Mapping[str, SuiteReport]
+) -> dict[tuple[identity.Topic, str, str, str, int], set[object]]:
+    """A task's data is compared epoch by epoch. The other values are compared over all its epochs, under epoch 0."""
+    values = defaultdict(set)
     for result in run.results:
         if result.status == "scored":
-            for topic, what, value, epoch in _marks_of(result, run.record.settings):
+            report = report_for(result.suite, reports)
+            for topic, what, value, epoch in _recorded_in(result, run.record.settings, report):
                 if value is not None:
-                    marks[topic, what, result.suite, result.task, epoch].add(value)
-    return marks
+                    values[topic, what, result.suite, result.task, epoch].add(value)
+    return values
 
 
-def _marks_of(result: Result, settings: Settings) -> Iterator[tuple[identity.Topic, str, object, int]]:
-    # A briefcase brief names the agent's tools, so its inputs differ from one agent to the next.
-    data = result.task_hash if result.suite == "briefcase" else result.inputs_hash
-    yield "tasks", "the brief or the data changed in", data, result.epoch
+def _recorded_in(
+    result: Result, settings: Settings, report: SuiteReport
+) -> Iterator[tuple[identity.Topic, str, object, int]]:
+    yield "tasks", "the brief or the data changed in", report.task_digest(result), result.epoch
     yield "graders", "the points changed in", result.total, 0
     if result.grading:
         yield "graders", "the grader's code changed in", result.grading.grader, 0
         yield "graders", "the scoring mode changed in", result.grading.scoring, 0
         yield "judge", "another model judged", result.grading.judge, 0
     images = dict(result.images)
-    if result.suite == "official":
-        yield "graders", "the task's image changed in", images.pop(image_name(settings, "task", result.task), None), 0
+    if image := report.grader_image(settings, result.task):
+        yield "graders", "the task's image changed in", images.pop(image, None), 0
     yield "world", "the sandbox's or the services' images changed in", frozenset(images.values()) or None, 0
 
 

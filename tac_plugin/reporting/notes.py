@@ -1,24 +1,23 @@
 """What every report must say beside a run's figures."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from tac_plugin.errors import EvidenceLacking
-from tac_plugin.schema.briefcase_settings import REVISION
+from tac_plugin.reporting.suite_report import SuiteReport
+from tac_plugin.reporting.summary import group
+from tac_plugin.runs.store import StoredRun
 from tac_plugin.schema.records import Result, RunRecord
-from tac_plugin.schema.settings import Settings
 from tac_plugin.schema.usage import Usage
-from tac_plugin.suites.official.errata.listing import REASONS
-from tac_plugin.suites.official.manifest import manifest
 
 EDITED = "was edited after submission"
 
 
-def notes_on(record: RunRecord, results: list[Result]) -> list[str]:
+def notes_on(run: StoredRun, reports: Mapping[str, SuiteReport]) -> list[str]:
+    record, results, settings = run.record, run.results, run.record.settings
     if record.imported:
         origin = "These results were imported from leaderboard files, which hold no settings, turns or costs."
-        return [origin, *_notes_on_graders(record)]
-    settings, suites = record.settings, {case.suite for case in record.plan}
+        return [origin, *_notes_on_suites(run, reports)]
     models = {role: model.name for role, model in settings.gateway.models.items()}
     notes = []
     if "agent" not in models:
@@ -39,16 +38,7 @@ def notes_on(record: RunRecord, results: list[Result]) -> list[str]:
         notes.append(f"Warning: this is shard {shard.index} of {shard.count}. `tac-eval merge` gives the whole run.")
     if record.only_last_failed:
         notes.append("Warning: --stepwise or --last-failed chose the cases, so these are not the figures of a suite.")
-    if "company" in suites:
-        notes.append("Company tasks are twins of the official ones. Their scores are not leaderboard scores.")
-    if "official" in suites and "embedded" in (settings.services, settings.stack_images):
-        notes.append(
-            "Official tasks ran on embedded services, so their scores are not comparable with the leaderboard."
-        )
-    elif "official" in suites and settings.source:
-        notes.append("Official tasks were staged from their folders, not run in the published images.")
-    if "briefcase" in suites:
-        notes += _notes_on_briefcase(settings)
+    notes += _notes_on_suites(run, reports)
     if settings.colleagues == "scripted" and any(case.has_colleagues for case in record.plan):
         notes.append("Colleagues were scripted by rules, not played by a model.")
     if "agent" in models and models.get("judge") == models["agent"] and any(c.needs_judge for c in record.plan):
@@ -61,7 +51,7 @@ def notes_on(record: RunRecord, results: list[Result]) -> list[str]:
     if starved := _names(result.task for result in results if result.out_of_memory_kills):
         notes.append(f"Warning: processes were killed for lack of memory in: {starved}.")
     notes += notes_on_usage(sum((usage for result in results for usage in result.usage.values()), Usage()))
-    return notes + _notes_on_grades(record, results) + _notes_on_graders(record)
+    return notes + _notes_on_grades(record, results)
 
 
 def notes_on_usage(usage: Usage) -> list[str]:
@@ -73,15 +63,14 @@ def notes_on_usage(usage: Usage) -> list[str]:
     ]
 
 
-def notes_on_case(result: Result) -> list[str]:
+def notes_on_case(result: Result, report: SuiteReport) -> list[str]:
     notes = list(result.notes)
     if result.not_regraded:
         notes.append(f"It was not graded again: {result.not_regraded.message}")
     if correction := correction_of(result):
         notes.append(correction)
-    elif result.suite == "official" and result.status == "scored" and not result.original and result.task in REASONS:
-        notes.append(f"Known erratum, not corrected: {REASONS[result.task]}")
-    if idle := _idle_points(result.suite, result.task):
+    notes += report.case_notes(result)
+    if idle := report.idle_points(result.task):
         notes.append(f"An agent that does nothing also earns {idle} of this task's {result.total} points.")
     if kills := result.out_of_memory_kills:
         notes.append(
@@ -106,22 +95,6 @@ def _notes_on_translation(results: list[Result]) -> list[str]:
         f"The agent's requests were translated from {translation}" + (f", which lost: {_names(lost)}." if lost else ".")
         for translation, lost in sorted(losses.items())
     ]
-
-
-def _notes_on_briefcase(settings: Settings) -> list[str]:
-    briefcase = settings.briefcase
-    sight = "sees no pictures and " if briefcase.judge.harness == "none" or not briefcase.judge.vision else ""
-    notes = [
-        "AA-Briefcase-Lite has no official score. These figures count its binary checks only.",
-        f"The briefcase judge (--tac-judge {briefcase.judge.harness}) {sight}hears no audio.",
-    ]
-    if briefcase.data:
-        notes.append(f"Briefcase tasks came from the folder {briefcase.data}, not from the pinned download.")
-    elif briefcase.revision != REVISION:
-        notes.append(f"Briefcase tasks came from the revision {briefcase.revision}, not from the pinned one.")
-    if (network := settings.network_for("briefcase")) != "none":
-        notes.append(f"Warning: briefcase tasks are meant to be offline, and ran with the network `{network}`.")
-    return notes
 
 
 def _notes_on_grades(record: RunRecord, results: list[Result]) -> list[str]:
@@ -149,27 +122,20 @@ def _notes_on_grades(record: RunRecord, results: list[Result]) -> list[str]:
     return notes
 
 
-def _notes_on_graders(record: RunRecord) -> list[str]:
-    notes = []
-    faulty = _names(case.task for case in record.plan if case.suite == "official" and case.task in REASONS)
-    if record.errata_version:
-        notes.append(
-            f"Official tasks were scored with errata version {record.errata_version}, which corrects "
-            f"{faulty or 'none of these tasks'}. Only original scores are leaderboard scores."
-        )
-    elif faulty:
-        notes.append(f"These tasks' graders have a known erratum, which --tac-scoring improved corrects: {faulty}.")
-    if idle := _names(
-        f"{case.task} ({points} of {case.total})"
-        for case in record.plan
-        if (points := _idle_points(case.suite, case.task))
-    ):
-        notes.append(f"An agent that does nothing also earns points in: {idle}.")
+def _notes_on_suites(run: StoredRun, reports: Mapping[str, SuiteReport]) -> list[str]:
+    notes: list[str] = []
+    for suite, outcomes in group(run.outcomes, lambda case: case.suite).items():
+        if not (report := reports.get(suite)):
+            notes.append(
+                f"Warning: the plugin of the suite `{suite}` is not loaded. The scores are those saved with the run. "
+                "The suite's own notes, extra figures and checks of comparability are left out."
+            )
+            continue
+        notes += report.notes(run.record, outcomes)
+        idle = [(case, report.idle_points(case.task)) for case, _ in outcomes]
+        if tasks := _names(f"{case.task} ({points} of {case.total})" for case, points in idle if points):
+            notes.append(f"An agent that does nothing also earns points in: {tasks}.")
     return notes
-
-
-def _idle_points(suite: str, task: str) -> int | None:
-    return manifest()[task].idle_points if suite == "official" and task in manifest() else None
 
 
 def _names(names: Iterable[str]) -> str:

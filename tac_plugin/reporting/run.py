@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from tac_plugin.reporting.notes import notes_on
-from tac_plugin.reporting.suite_report import SuiteReport, with_score
-from tac_plugin.reporting.summary import Summary, summarise
+from tac_plugin.reporting.suite_report import SuiteReport, report_for, with_score
+from tac_plugin.reporting.summary import Summary, group, suite_figures
 from tac_plugin.runs.store import StoredRun, load_stored_run
 
 
@@ -29,6 +29,11 @@ class Run(StoredRun):
     def load(cls, folder: Path | str, reports: Mapping[str, SuiteReport]) -> "Run":
         return cls.of(load_stored_run(Path(folder)), reports)
 
+    def report(self, suite: str) -> SuiteReport:
+        return report_for(suite, self.reports)
+
     @cached_property
     def summary(self) -> Summary:
-        return summarise(self.outcomes, notes_on(self.record, self.results))
+        by_suite = group(self.outcomes, lambda case: case.suite)
+        suites = {name: suite_figures(outcomes, self.report(name)) for name, outcomes in by_suite.items()}
+        return Summary(suites=suites, notes=notes_on(self, self.reports))

@@ -7,6 +7,7 @@ from statistics import fmean
 from pydantic import BaseModel
 
 from tac_plugin.reporting.intervals import Interval, interval, pass_at, pass_hat
+from tac_plugin.reporting.suite_report import SuiteReport
 from tac_plugin.schema.records import FORMAT_VERSION, Case, Outcome, Result
 from tac_plugin.schema.usage import Role, Usage
 
@@ -99,10 +100,12 @@ class Figures(BaseModel):
         )
 
 
-class SuiteFigures(Figures):
+class SuiteFigures(Figures, extra="allow"):
+    """It also has the fields that `SuiteReport.extra_figures` gives."""
+
     departments: dict[str, Figures] = {}
     pooled_rate: float | None = None
-    """Briefcase only: the share of all its checks that passed, whichever task they belong to."""
+    """The share of all checks that passed, whichever task they belong to. None unless the suite gives it."""
     pooled_by_kind: dict[str, float] = {}
 
 
@@ -112,18 +115,11 @@ class Summary(BaseModel):
     notes: list[str] = []
 
 
-def summarise(outcomes: list[Outcome], notes: list[str]) -> Summary:
-    suites = {}
-    for suite, members in group(outcomes, lambda case: case.suite).items():
-        departments = group(members, lambda case: case.department or "")
-        by_department = {name: Figures.of(cases) for name, cases in departments.items() if name}
-        figures = suites[suite] = SuiteFigures(**dict(Figures.of(members)), departments=by_department)
-        if suite == "briefcase" and figures.score is not None:
-            checks = [check for _, result in members if result for check in result.checkpoints]
-            figures.pooled_rate = fmean(check.full for check in checks)
-            for kind in sorted({check.kind for check in checks if check.kind}):
-                figures.pooled_by_kind[kind] = fmean(check.full for check in checks if check.kind == kind)
-    return Summary(suites=suites, notes=notes)
+def suite_figures(outcomes: list[Outcome], report: SuiteReport) -> SuiteFigures:
+    figures, departments = Figures.of(outcomes), group(outcomes, lambda case: case.department or "")
+    by_department = {name: Figures.of(cases) for name, cases in departments.items() if name}
+    extra = {} if figures.score is None else report.extra_figures([result for _, result in outcomes if result])
+    return SuiteFigures(**dict(figures), departments=by_department, **extra)
 
 
 def group(outcomes: Iterable[Outcome], key: Callable[[Case], str]) -> dict[str, list[Outcome]]:

@@ -7,8 +7,6 @@ from tac_plugin.reporting.summary import Figures, SuiteFigures, group
 from tac_plugin.schema.records import Outcome
 from tac_plugin.schema.usage import Usage
 
-HEADINGS = ("Points", "Resolved", "Checkpoints", "Score", "Original", "Turns", "Cost", "Uncounted calls")
-
 Level = Literal["task", "department", "suite"]
 
 
@@ -19,30 +17,40 @@ class Row(NamedTuple):
 
 
 def headings(run: Run, suite: str) -> tuple[str, ...]:
-    optional = {
-        "Original": suite == "official" and run.record.errata_version,
-        "Uncounted calls": any(usage.uncounted_calls for usage in run.summary.suites[suite].usage.values()),
-    }
-    return tuple(name for name in HEADINGS if optional.get(name, True))
+    uncounted = ["Uncounted calls"] if _has_uncounted_calls(run, suite) else []
+    extra = run.report(suite).extra_columns(run.record)
+    return "Points", "Resolved", "Checkpoints", "Score", *extra, "Turns", "Cost", *uncounted
 
 
 def suite_rows(run: Run, suite: str) -> list[Row]:
     outcomes = [(case, result) for case, result in run.outcomes if case.suite == suite]
-    figures = run.summary.suites[suite]
-    shown = headings(run, suite)
+    columns = run.report(suite).extra_columns(run.record).values()
+
+    def row(level: Level, name: str, members: list[Outcome], figures: Figures) -> Row:
+        usage = sum(figures.usage.values(), Usage())
+        cells = (
+            _points(members) if level == "task" else _coverage(figures),
+            *map(percent, (figures.resolved, figures.checkpoint_fraction, figures.score)),
+            *(column(members) for column in columns),
+            str(figures.usage.get("agent", Usage()).turns),
+            "unknown" if usage.cost_usd is None else usage.at_least(f"${usage.cost_usd:.4f}"),
+        )
+        return Row(level, name, (*cells, str(usage.uncounted_calls)) if _has_uncounted_calls(run, suite) else cells)
+
+    whole = run.summary.suites[suite]
+    tasks, departments = group(outcomes, lambda case: case.task), group(outcomes, lambda case: case.department or "")
     return [
-        *(
-            _row("task", task, Figures.of(epochs), _points(epochs), shown)
-            for task, epochs in group(outcomes, lambda case: case.task).items()
-        ),
-        *(_row("department", name, part, _coverage(part), shown) for name, part in figures.departments.items()),
-        _row("suite", suite, figures, _coverage(figures), shown),
+        *(row("task", task, epochs, Figures.of(epochs)) for task, epochs in tasks.items()),
+        *(row("department", name, departments[name], part) for name, part in whole.departments.items()),
+        row("suite", suite, outcomes, whole),
     ]
 
 
 def headline(figures: SuiteFigures) -> str:
     if figures.score is not None:
         line = f"score {percent(figures.score)}, resolved {percent(figures.resolved)}, {_coverage(figures)}"
+        for name, value in (figures.model_extra or {}).items():
+            line += f"; {name} {value:.4g}" if isinstance(value, float) else f"; {name} {value}"
         if figures.pooled_rate is not None:
             kinds = ", ".join(f"{kind} {percent(rate)}" for kind, rate in figures.pooled_by_kind.items())
             return f"{line}; pooled over checks {percent(figures.pooled_rate)} ({kinds})"
@@ -63,13 +71,8 @@ def percent(fraction: float | None) -> str:
     return "-" if fraction is None else f"{fraction:.2%}"
 
 
-def _row(level: Level, name: str, figures: Figures, points: str, shown: tuple[str, ...]) -> Row:
-    usage = sum(figures.usage.values(), Usage())
-    cost = "unknown" if usage.cost_usd is None else usage.at_least(f"${usage.cost_usd:.4f}")
-    shares = map(percent, (figures.resolved, figures.checkpoint_fraction, figures.score, figures.original_score))
-    turns = figures.usage.get("agent", Usage()).turns
-    cells = (points, *shares, str(turns), cost, str(usage.uncounted_calls))
-    return Row(level, name, tuple(cell for heading, cell in zip(HEADINGS, cells, strict=True) if heading in shown))
+def _has_uncounted_calls(run: Run, suite: str) -> bool:
+    return any(usage.uncounted_calls for usage in run.summary.suites[suite].usage.values())
 
 
 def _coverage(figures: Figures) -> str:

@@ -83,9 +83,8 @@ def differences(first: RunRecord, second: RunRecord) -> list[Difference]:
 
 
 def _values(record: RunRecord) -> dict[str, Any]:
-    suites = {case.suite for case in record.plan}
     fields = record.settings.model_dump(mode="json") | record.model_dump(include={"prompts", "errata_version"})
-    fields["suite_defaults"] = {name: each for name, each in fields["suite_defaults"].items() if name in suites}
+    fields["suite_defaults"] = {name: each for name, each in fields["suite_defaults"].items() if name in record.suites}
     return {path: value for path, value in _leaves(fields) if path not in _FREE and not path.endswith(_ADDRESSES)}
 
 

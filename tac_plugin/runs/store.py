@@ -49,7 +49,7 @@ def load_result(run_folder: Path, case: Case) -> Result | None:
 def _adds_up(result: Result) -> bool:
     earned, total = result.earned, result.total
     if result.status != "scored":
-        return earned is None and result.passed is None and result.suite_score is None
+        return earned is None and result.passed is None
     return earned is not None and total is not None and 0 <= earned <= total and result.passed == (earned == total)
 
 

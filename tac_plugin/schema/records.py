@@ -94,6 +94,10 @@ class RunRecord(BaseModel):
     """When. The settings are those of the latest grading."""
     plan: list[Case]
 
+    @property
+    def suites(self) -> set[str]:
+        return {case.suite for case in self.plan}
+
 
 class ErrorRecord(BaseModel):
     phase: str
@@ -205,9 +209,9 @@ class Result(BaseModel):
 
     @property
     def score(self) -> float | None:
-        if self.suite_score is not None:
-            return self.suite_score
-        return None if self.earned is None or not self.total else task_score(self.earned, self.total)
+        if self.earned is None or not self.total:
+            return None
+        return task_score(self.earned, self.total) if self.suite_score is None else self.suite_score
 
 
 Outcome = tuple[Case, Result | None]

@@ -1,10 +1,11 @@
 """Errata in whole runs, on small task folders that bear official names."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
-from tac_plugin.reporting.notes import notes_on, notes_on_case
+from tac_plugin.reporting.notes import notes_on_case
 from tac_plugin.suites.official.errata.listing import REASONS, VERSION
 from tests.support.model import ScriptedModel
 from tests.support.project import OBEDIENT, Project
@@ -118,8 +119,11 @@ def test_a_changed_task_is_an_error(run):
 
 
 def test_kills_for_lack_of_memory_are_noted(original):
-    record, calm = original.run.record, original[SQL]
+    run, calm, report = original.run, original[SQL], original.run.report("official")
     starved = calm.model_copy(update={"out_of_memory_kills": 2})
-    assert "killed" not in "".join([*notes_on(record, [calm]), *notes_on_case(calm)])
-    assert f"Warning: processes were killed for lack of memory in: {SQL}." in notes_on(record, [starved])
-    assert "The sandbox ran out of memory: 2 processes were killed." in notes_on_case(starved)
+    assert "killed" not in "".join([*run.summary.notes, *notes_on_case(calm, report)])
+    outcomes = [(case, starved if case.task == SQL else result) for case, result in run.outcomes]
+    assert (
+        f"Warning: processes were killed for lack of memory in: {SQL}." in replace(run, outcomes=outcomes).summary.notes
+    )
+    assert "The sandbox ran out of memory: 2 processes were killed." in notes_on_case(starved, report)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tac_plugin.errors import Refusal
 from tac_plugin.reporting.run import Run
-from tac_plugin.reporting.summary import SuiteFigures, summarise
+from tac_plugin.reporting.summary import SuiteFigures, suite_figures
 from tac_plugin.schema.records import Case, Result
 from tac_plugin.schema.usage import Usage
 from tac_plugin.suites.official.leaderboard.coverage import coverage_notes
@@ -28,7 +28,7 @@ class Submission:
 
     @cached_property
     def figures(self) -> SuiteFigures:
-        return summarise(list(self.outcomes), []).suites["official"]
+        return suite_figures(list(self.outcomes), self.run.report("official"))
 
     @property
     def model(self) -> str:
@@ -38,8 +38,9 @@ class Submission:
     @property
     def notes(self) -> list[str]:
         record = self.run.record
-        notes = [*coverage_notes([result for _, result in self.outcomes]), *self.run.summary.notes]
-        if others := sorted({case.suite for case in record.plan} - {"official"}):
+        coverage = coverage_notes([result for _, result in self.outcomes])
+        notes = list(dict.fromkeys([*coverage, *self.run.summary.notes]))
+        if others := sorted(record.suites - {"official"}):
             notes.append(f"The run's cases of other suites are left out: {', '.join(others)}.")
         if record.settings.scoring != "original":
             notes.append("The run's own report has corrected scores. The files and figures here are the original ones.")

@@ -1,38 +1,19 @@
 """From a folder of result files to a run."""
 
 import re
-from collections.abc import Mapping
 from datetime import UTC, datetime
-from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
 from tac_plugin.errors import Refusal
-from tac_plugin.reporting.run import Run
-from tac_plugin.reporting.suite_report import SuiteReport
-from tac_plugin.reporting.summary import Summary
-from tac_plugin.runs.store import load_record, save, save_result
+from tac_plugin.runs.store import save, save_result
 from tac_plugin.schema.records import Case, Result, RunRecord
 from tac_plugin.schema.scoring import points_earned
 from tac_plugin.schema.settings import Settings
-from tac_plugin.suites.official.leaderboard.coverage import coverage_notes
 from tac_plugin.suites.official.leaderboard.verdicts import ROUNDING, LeaderboardResult
 from tac_plugin.suites.official.manifest import OfficialTask, manifest
 
 FILE_NAME = re.compile(r"eval_([A-Za-z0-9][\w.-]*?)(?:-image)?\.json")
-
-
-class ImportedRun(Run):
-    @cached_property
-    def summary(self) -> Summary:
-        plain = Run.of(self, self.reports).summary
-        warnings = [note for result in self.results for note in result.notes if note.startswith("Warning")]
-        return plain.model_copy(update={"notes": [*plain.notes, *coverage_notes(self.results), *warnings]})
-
-
-def load_with_notes(folder: str, reports: Mapping[str, SuiteReport]) -> Run:
-    """Any run. One that was imported then says which tasks it lacks."""
-    return (ImportedRun if load_record(Path(folder)).imported else Run).load(folder, reports)
 
 
 def read_results(folder: Path, departments: tuple[str, ...]) -> list[tuple[Case, Result]]:

@@ -21,7 +21,8 @@ their own price; the script has fixed prices and knows no cache, so its costs ca
 def readme(submission: Submission) -> str:
     figures, results = submission.figures, [result for _, result in submission.outcomes]
     groups = {"all": figures, **figures.departments}
-    notes = [*submission.notes, *(f"{result.task}: {note}" for result in results for note in notes_on_case(result))]
+    report = submission.run.report("official")
+    notes = [*submission.notes, *(f"{each.task}: {note}" for each in results for note in notes_on_case(each, report))]
     sections = [
         "# TheAgentCompany 1.0.0 results",
         _table(("Setting", "Value"), _settings(submission).items()),
