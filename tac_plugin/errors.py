@@ -9,6 +9,10 @@ class Refusal(Exception):
     """A request that cannot work. The message names the remedy."""
 
 
+class NotBuilt(Exception):
+    """`tac-eval doctor` has met something large that would have to be pulled or built first."""
+
+
 class Outage(Exception):
     """A fault that is not the agent's, so the case ends with no score."""
 

@@ -55,7 +55,13 @@ def _parser() -> argparse.ArgumentParser:
         commands.add_parser(name, help=summary)
     setup = command("setup", "setup:setup", "build the sandbox's system now, in place of on first use")
     setup.add_argument("--sandbox", dest="kind", choices=("local", "docker"), default="local", help="default: local")
-    setup.add_argument("--briefcase", action="store_true", help="also the larger system of the briefcase suite")
+    setup.add_argument(
+        "--briefcase",
+        dest="suite",
+        action="store_const",
+        const="briefcase",
+        help="also the larger system of the briefcase suite",
+    )
 
     serve = command("serve", "serve:serve", "start the embedded services on free loopback ports")
     serve.add_argument("--json", dest="as_json", action="store_true", help="print one line of service names and URLs")

@@ -11,7 +11,7 @@ import pytest
 
 from tac_plugin.cli.launcher import run_here
 from tac_plugin.doctor.choice import Choice
-from tac_plugin.errors import Outage, Refusal
+from tac_plugin.errors import NotBuilt, Outage, Refusal
 
 NAME_WIDTH = 18
 
@@ -43,11 +43,11 @@ class Planner:
 class Checklist:
     def __init__(self, choice: Choice) -> None:
         self._choice = choice
-        self.misses = 0
+        self.misses: list[str] = []
         self.blocked: list[str] = []
 
     def check(self, name: str, check: Callable[[], str], *, possible: bool = True) -> bool:
-        from tac_plugin.doctor.workstation import NotBuilt, setup_command
+        from tac_plugin.doctor.workstation import setup_command
 
         if not possible:
             self.blocked.append(name)
@@ -62,7 +62,7 @@ class Checklist:
         return False
 
     def miss(self, name: str, message: str) -> None:
-        self.misses += 1
+        self.misses.append(name)
         self._print("MISS", name, message)
 
     def _print(self, verdict: str, name: str, message: str) -> None:
@@ -88,7 +88,7 @@ def doctor(args: list[str]) -> int:
 
     checklist = Checklist(planner.choice)
     _examine(planner.choice, planner.no_backends, checklist)
-    print(f"\n{checklist.misses} to mend." if checklist.misses else "\nAll is ready.")
+    print(f"\n{len(checklist.misses)} to mend." if checklist.misses else "\nAll is ready.")
     if checklist.blocked:
         print(f"Not checked until then: {', '.join(checklist.blocked)}.")
     return 1 if checklist.misses else 0
@@ -96,7 +96,7 @@ def doctor(args: list[str]) -> int:
 
 def _examine(choice: Choice, no_backends: Exception | None, checklist: Checklist) -> None:
     # Imported only now, so that pytest has loaded the plugin's modules first and can rewrite them.
-    from tac_plugin.doctor import briefcase, containers, models, room, workstation
+    from tac_plugin.doctor import containers, models, room, workstation
     from tac_plugin.services.gitlab.model.git import require_recent_git
 
     def check(name: str, function: Callable[[Choice], str], *, possible: bool = True) -> bool:
@@ -113,9 +113,9 @@ def _examine(choice: Choice, no_backends: Exception | None, checklist: Checklist
     if "gitlab" in choice.services and "embedded" in (settings.services, settings.stack_images):
         checklist.check("git", require_recent_git)
 
-    # An agent of the user's own brings its tools, and official graders theirs.
-    browses, converts = settings.agent in ("react", "reference"), any(case.suite != "official" for case in choice.plan)
-    if browses or converts or not choice.tasks_with_images:
+    browses = settings.agent in ("react", "reference")  # other agents bring their own tools
+    converts = any(suite.uses_converters for suite in choice.suites)
+    if browses or converts or not choice.task_images:
         sandbox = not no_backends and check(
             "sandbox", workstation.check_sandbox, possible=engine or settings.sandbox != "docker"
         )
@@ -123,9 +123,9 @@ def _examine(choice: Choice, no_backends: Exception | None, checklist: Checklist
             check("browser", workstation.check_browser, possible=sandbox)
         if converts:
             check("converters", workstation.check_converters, possible=sandbox)
-        if choice.has_briefcase:
-            dataset = check("dataset", briefcase.check_dataset)
-            check("briefcase system", briefcase.check_software, possible=sandbox and dataset)
+    for suite, cases in choice.runtime.suites_in(choice.plan):
+        for name, run, after in suite.doctor_checks(choice.runtime, cases):
+            checklist.check(name, run, possible={*checklist.misses, *checklist.blocked}.isdisjoint(after))
 
     check("disk", room.check_disk)
     if choice.uses_engine:

@@ -16,6 +16,7 @@ class Collector:
 
     def __init__(self) -> None:
         self.cases: list[Case] = []
+        self.needs: dict[str, str] = {}
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
@@ -24,11 +25,13 @@ class Collector:
         self.cases = list(cases_of(items).values())
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        from tac_plugin.plugin.bundled import implied_suites
+        from tac_plugin.plugin.configuration import RUNTIME
+        from tac_plugin.plugin.discovery import implied_suites
         from tac_plugin.plugin.selection import cases_of
 
-        option = session.config.option
-        if option.tac_suite or option.tac_task or implied_suites(session.config):
+        option, suites = session.config.option, session.config.stash[RUNTIME].suites
+        self.needs = {name: suite.needs for name, suite in suites.items()}
+        if option.tac_suite or option.tac_task or implied_suites(session.config, suites):
             self.cases = list(cases_of(session.items).values())
 
 
@@ -50,17 +53,15 @@ def list_tasks(args: list[str]) -> int:
     if given.json:
         print(json.dumps([case.model_dump(mode="json", exclude={"epoch"}) for case in cases]))
         return 0
-    rows = [("Suite", "Task", "Points", "Services", "Needs"), *map(_row, cases)]
+    rows = [
+        ("Suite", "Task", "Points", "Services", "Needs"),
+        *(_row(case, collector.needs[case.suite]) for case in cases),
+    ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
     return 0
 
 
-def _row(case: Case) -> tuple[str, ...]:
-    needs = {
-        "judge": case.needs_judge,
-        "colleagues": case.has_colleagues,
-        "image or --tac-source": case.suite == "official",
-    }
-    needed = ", ".join(name for name, is_needed in needs.items() if is_needed)
+def _row(case: Case, suite_needs: str) -> tuple[str, ...]:
+    needed = ", ".join(filter(None, ["judge" * case.needs_judge, "colleagues" * case.has_colleagues, suite_needs]))
     return case.suite, case.task, str(case.total or "?"), ", ".join(case.services) or "-", needed or "-"

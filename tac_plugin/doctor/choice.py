@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
 from tac_plugin.trial.runtime import Runtime
+from tac_plugin.trial.suite import Suite
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,13 @@ class Choice:
         return self.settings.sandbox == "docker" or self.settings.services == "compose"
 
     @property
-    def tasks_with_images(self) -> set[str]:
-        return set() if self.settings.source else {case.task for case in self.plan if case.suite == "official"}
+    def suites(self) -> list[Suite]:
+        return [suite for suite, _ in self.runtime.suites_in(self.plan)]
 
     @property
-    def has_briefcase(self) -> bool:
-        return any(case.suite == "briefcase" for case in self.plan)
+    def task_images(self) -> set[str]:
+        parts = self.runtime.suites_in(self.plan)
+        return {image for suite, cases in parts for image in suite.task_images(self.settings, cases)}
 
     @property
     def services(self) -> set[str]:

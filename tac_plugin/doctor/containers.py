@@ -7,7 +7,6 @@ from tac_plugin.doctor.choice import Choice
 from tac_plugin.errors import EngineOutage, Refusal
 from tac_plugin.sandbox.engine import docker, require_engine
 from tac_plugin.stacks.compose.blueprint import blueprints
-from tac_plugin.suites.official.images import image_name
 
 GET_COMPOSE = "Install the Compose plugin of Docker, version 2 or later (the package docker-compose-plugin)."
 
@@ -38,7 +37,7 @@ def absent_images(choice: Choice) -> dict[str, bool]:
     vendors = blueprints("vendor") if settings.stack_images == "vendor" else {}
     servers = [blueprint for name, blueprint in vendors.items() if name in choice.services]
     wanted = {settings.images.get(role, image): False for server in servers for role, image in server.images.items()}
-    wanted |= {image_name(settings, "task", task): True for task in choice.tasks_with_images}
+    wanted |= dict.fromkeys(choice.task_images, True)
     formats = "{{.Repository}} {{.Repository}}:{{.Tag}} {{.Repository}}@{{.Digest}}"
     present = set(docker("image", "ls", "--digests", "--format", formats).split())
     return {name: of_task for name, of_task in wanted.items() if name.removeprefix("docker.io/") not in present}

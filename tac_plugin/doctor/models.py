@@ -69,11 +69,11 @@ def _try_model(choice: Choice, gateway: Gateway, role: Role, log: Path) -> str:
 
 def _converse(choice: Choice, session: ModelSession, role: Role) -> str:
     """Says what was shown to work."""
-    judge = choice.settings.briefcase.judge
+    judge_inputs = {suite.judge_input(choice.settings) for suite in choice.suites} - {"text"}
     if role == "agent":
         vision, remedy = choice.settings.vision, "give --tac-no-vision"
-    elif role == "judge" and judge.harness != "none" and any(case.suite == "briefcase" for case in choice.plan):
-        vision, remedy = judge.vision, "turn the judge's vision off"
+    elif role == "judge" and judge_inputs:
+        vision, remedy = "tools and pictures" in judge_inputs, "turn the judge's vision off"
     else:
         first = [{"role": "user", "content": "Reply with the one word: ready"}]
         session.complete([*first, session.complete(first).message, {"role": "user", "content": "Say it again."}])

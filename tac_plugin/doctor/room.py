@@ -11,7 +11,6 @@ from tac_plugin.doctor.containers import absent_images
 from tac_plugin.errors import Refusal
 from tac_plugin.sandbox.engine import require_engine
 from tac_plugin.stacks.compose.memory import SANDBOX_MB, engine_mb, worker_mb
-from tac_plugin.suites.official.manifest import manifest
 from tac_plugin.util.cache import cache_folder
 
 GB = 1 << 30
@@ -41,8 +40,8 @@ def check_engine_disk(choice: Choice) -> str:
 
 
 def check_memory(choice: Choice) -> str:
-    official = {case.task for case in choice.plan if case.suite == "official"} & manifest().keys()
-    each = (worker_mb(kind, official) if (kind := choice.settings.stack_images) else SANDBOX_MB) / 1024
+    needs = [case.services for case in choice.plan]
+    each = (worker_mb(kind, needs) if (kind := choice.settings.stack_images) else SANDBOX_MB) / 1024
     if choice.uses_engine:
         have, where = engine_mb() / 1024, "in the engine"
     elif available := re.search(r"MemAvailable:\s+(\d+) kB", Path("/proc/meminfo").read_text()):

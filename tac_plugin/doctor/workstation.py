@@ -13,16 +13,12 @@ from tac_plugin.agents.browser import Browser
 from tac_plugin.agents.trajectory import Trajectory
 from tac_plugin.doctor.choice import Choice
 from tac_plugin.documents.recalculation import recalculate
-from tac_plugin.errors import BadDeliverable, Refusal, SandboxOutage
+from tac_plugin.errors import BadDeliverable, NotBuilt, Refusal, SandboxOutage
 from tac_plugin.sandbox.engine import local_image
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.util.clock import AgentClock
 from tac_plugin.util.endpoint import Endpoint
-
-
-class NotBuilt(Exception):
-    """Something large would have to be pulled or built first."""
 
 
 def stop_before_slow_work(announcement: str) -> NoReturn:
@@ -70,8 +66,8 @@ def check_converters(choice: Choice) -> str:
 
 
 def setup_command(choice: Choice) -> str:
-    in_docker = choice.settings.sandbox == "docker"
-    return "tac-eval setup" + " --sandbox docker" * in_docker + " --briefcase" * choice.has_briefcase
+    options = ["--sandbox docker" * (choice.settings.sandbox == "docker"), *(s.setup_option for s in choice.suites)]
+    return " ".join(["tac-eval setup", *filter(None, options)])
 
 
 def _start(choice: Choice) -> Sandbox:

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from tac_plugin.errors import Refusal
-from tac_plugin.plugin.bundled import add_bundled_cases, keep_projects_conftest
 from tac_plugin.plugin.configuration import RUNTIME, build_runtime, hold
 from tac_plugin.plugin.controller import Controller
+from tac_plugin.plugin.discovery import add_suite_paths, keep_projects_conftest
 from tac_plugin.plugin.regrade import Regrader
 from tac_plugin.plugin.resume import recast_colleagues
 from tac_plugin.runs.lock import claimed
@@ -43,7 +43,7 @@ def _take_control(config: pytest.Config) -> None:
         try:
             close_open_books(folder)
             if not (option.tac_regrade or option.collectonly):
-                recast_colleagues(folder, config.stash[RUNTIME].settings)
+                recast_colleagues(folder, config.stash[RUNTIME])
         except OSError as error:
             raise Refusal(f"The run's folder cannot be written to: {error}") from None
     config.pluginmanager.register(Controller(config), "tac-controller")
@@ -53,7 +53,7 @@ def _take_control(config: pytest.Config) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection(session: pytest.Session) -> None:
-    add_bundled_cases(session.config)
+    add_suite_paths(session.config)
 
 
 def pytest_plugin_registered(plugin: object, manager: pytest.PytestPluginManager) -> None:

@@ -1,6 +1,7 @@
 """Choosing the sandbox and the services, which can be done only when the plan is known."""
 
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Iterable, Sequence
 from pkgutil import resolve_name
 
 import pytest
@@ -9,6 +10,7 @@ from tac_plugin.errors import Refusal
 from tac_plugin.plugin.configuration import RUNTIME, chosen
 from tac_plugin.sandbox.isolation import require_isolation
 from tac_plugin.schema.records import Case
+from tac_plugin.trial.suite import Backends, Suite
 
 STACKS = {
     "embedded": "tac_plugin.stacks.embedded:EmbeddedStack",
@@ -17,21 +19,30 @@ STACKS = {
 EXISTING_STACK = "tac_plugin.stacks.existing:ExistingStack"
 
 
+def backends_for(options: Namespace, suites: Iterable[Suite]) -> Backends:
+    """A run has one sandbox and one stack, so the most demanding suite decides."""
+    wanted = [suite.backends(options) for suite in suites]
+    return Backends(
+        services="compose" if any(each.services == "compose" for each in wanted) else "embedded",
+        stack_images="vendor" if any(each.stack_images == "vendor" for each in wanted) else "embedded",
+        needs_docker=next((each.needs_docker for each in wanted if each.needs_docker), ""),
+    )
+
+
 def choose_backends(config: pytest.Config, plan: Sequence[Case]) -> None:
     option, runtime = config.option, config.stash[RUNTIME]
-    official = any(case.suite == "official" for case in plan)
-    official_images = official and not runtime.settings.source
+    wanted = backends_for(option, [suite for suite, _ in runtime.suites_in(plan)])
     sandbox = option.tac_sandbox
     if sandbox == "auto":
-        sandbox = "docker" if official_images or option.tac_image else _first_that_works()
-    if sandbox == "local" and official_images:
-        raise Refusal("Official images need --tac-sandbox docker. To do without Docker, give --tac-source a checkout.")
+        sandbox = "docker" if wanted.needs_docker or option.tac_image else _first_that_works()
+    if sandbox == "local" and wanted.needs_docker:
+        raise Refusal(wanted.needs_docker)
     if sandbox == "local" and option.tac_image:
         raise Refusal("--tac-image needs --tac-sandbox docker.")
-    services = option.tac_services or ("compose" if official_images else "embedded")
+    services = option.tac_services or wanted.services
     if option.tac_stack_images and services != "compose":
         raise Refusal("--tac-stack-images goes with --tac-services compose.")
-    stack_images = option.tac_stack_images or ("vendor" if official else "embedded") if services == "compose" else None
+    stack_images = option.tac_stack_images or wanted.stack_images if services == "compose" else None
 
     choices = {"sandbox": sandbox, "services": services, "stack_images": stack_images}
     runtime.settings = runtime.settings.model_copy(update=choices)

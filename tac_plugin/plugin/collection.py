@@ -13,14 +13,14 @@ from typing import Annotated, Any
 import pytest
 from pydantic import BaseModel, Field, ValidationError
 
-from tac_plugin.plugin.bundled import suite_of
 from tac_plugin.plugin.configuration import RUNTIME
+from tac_plugin.plugin.discovery import suite_of
 from tac_plugin.schema.records import Case, Mistake
 from tac_plugin.schema.scoring import RULES
+from tac_plugin.suites.registry import FALLBACK
 
 DEPARTMENTS = ("admin", "bm", "ds", "finance", "hr", "ml", "pm", "qa", "research", "sde")
 SERVICES = ("owncloud", "rocketchat", "gitlab", "plane")
-SUITES_WITH_OWN_GRADERS = ("official", "briefcase")
 
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 
@@ -86,20 +86,21 @@ def pytest_pycollect_makeitem() -> Generator[None, Any, Any]:
 
 def _declare(item: pytest.Function) -> Declaration:
     marker, fixtures = _read_marker(item), set(item.fixturenames)
-    suite = suite_of(item.path) or "custom"
+    suites = item.config.stash[RUNTIME].suites
+    suite = suite_of(item.path, suites) or FALLBACK
     if "agent" not in fixtures or "tac_trial" not in fixtures or "checkpoint" not in fixtures:
         raise ValueError("it must ask for pytest-tac's `agent` and `checkpoint` fixtures")
     if inspect.iscoroutinefunction(item.function):
         raise ValueError("it must not be async")
     if item.get_closest_marker("xfail"):
         raise ValueError("it must not be marked xfail, which would hide a missed task from the exit status")
-    if marker.points is None and suite not in SUITES_WITH_OWN_GRADERS:
+    if marker.points is None and not suites[suite].has_own_grader:
         raise ValueError("points: must be a whole number above 0")
     if marker.rule not in RULES:
         raise ValueError(f"rule: must be one of {', '.join(RULES)}")
     if ("given" in marker.rule) != bool(marker.rule_checkpoints):
         raise ValueError("rule_checkpoints goes with the rule bonus_for_completing_any_of_given_checkpoints")
-    written = None if suite in SUITES_WITH_OWN_GRADERS else _points_in_source(item.function)
+    written = None if suites[suite].has_own_grader else _points_in_source(item.function)
     if written not in (None, marker.points):
         raise ValueError(f"it declares {marker.points} points, but its checkpoints hold {written}")
 

@@ -22,11 +22,10 @@ from tac_plugin.schema.models import CONNECTIONS, GatewayConfig, ModelConfig
 from tac_plugin.schema.records import RunRecord
 from tac_plugin.schema.roles import ROLE_WORDS
 from tac_plugin.schema.sandbox_limits import Limits
-from tac_plugin.schema.settings import SUITE_DEFAULTS, Settings
+from tac_plugin.schema.settings import Settings
 from tac_plugin.schema.usage import Role
-from tac_plugin.suites.briefcase.dataset import load_dataset
-from tac_plugin.suites.official.source import Source
 from tac_plugin.trial.runtime import RunPlace, Runtime
+from tac_plugin.trial.suite import DefaultLimits, Suite
 from tac_plugin.util.private_folder import new_private_folder
 from tac_plugin.util.ranges import AMOUNT_OR_ZERO, FINITE
 
@@ -42,8 +41,7 @@ def build_runtime(config: pytest.Config) -> Runtime:
     project_values(config, "", *NUMERIC_SETTINGS)  # refuses an impossible value, even one that this run would not use
     option, place = config.option, _place(config)
     progress = partial(show_progress, config)
-    offers = config.hook.pytest_tac_suites()
-    suites = {name: chosen("--tac-suite", name, offers) for offer in reversed(offers) for name in offer}
+    suites = _suites(config)
     if option.tac_regrade:
         settings = _settings_for_regrading(config, load_record(place.folder))
         return Runtime(
@@ -65,10 +63,22 @@ def build_runtime(config: pytest.Config) -> Runtime:
     if getattr(option, "dist", "no") == "each":
         raise Refusal("--dist each would run a case once a worker, into one folder. Use --tac-epochs.")
     with _checking_project():
-        settings = _settings(config, agent_name, agent, model)
-    if settings.source and not Source.at(settings.source).has_tasks():
-        raise Refusal(f"--tac-source {settings.source} holds no task folder.")
+        settings = _settings(config, agent_name, agent, model, suites)
+    for suite in suites.values():
+        suite.check_settings(settings)
     return Runtime(settings, place, agent, progress, suites)
+
+
+def _suites(config: pytest.Config) -> dict[str, Suite]:
+    offers = config.hook.pytest_tac_suites(config=config)
+    names = [*(name for offer in reversed(offers) for name in offer), *config.option.tac_suite]
+    suites = {name: chosen("--tac-suite", name, offers) for name in names}
+    for name, suite in suites.items():
+        if not (isinstance(suite, Suite) and re.fullmatch(r"\w[\w.-]*", name)):
+            raise Refusal(f"The suite `{name}` must be an instance of tac_plugin.trial.suite.Suite with a plain name.")
+        if unknown := suite.limits.keys() - DefaultLimits.__optional_keys__:
+            raise Refusal(f"The suite `{name}` sets limits that do not exist: {', '.join(sorted(unknown))}.")
+    return suites
 
 
 def hold(config: pytest.Config, resource: AbstractContextManager[None]) -> None:
@@ -146,7 +156,9 @@ def _gateway(config: pytest.Config, models: dict[Role, ModelConfig]) -> GatewayC
     return GatewayConfig(models=models, max_connections=connections, **patience)
 
 
-def _settings(config: pytest.Config, agent_name: str, agent: type[Agent], model: str | None) -> Settings:
+def _settings(
+    config: pytest.Config, agent_name: str, agent: type[Agent], model: str | None, suites: Mapping[str, Suite]
+) -> Settings:
     option = config.option
     names: dict[Role, str | None] = {
         "agent": None if agent.model_use == "never" else model,
@@ -178,8 +190,9 @@ def _settings(config: pytest.Config, agent_name: str, agent: type[Agent], model:
         source_data=_existing_folder(config, "--tac-source-data"),
         briefcase=_briefcase(config),
         suite_defaults={
-            suite: {name: value for name, value in defaults.items() if name not in given}
-            for suite, defaults in SUITE_DEFAULTS.items()
+            name: {limit: value for limit, value in suite.limits.items() if limit not in given}
+            for name, suite in suites.items()
+            if suite.limits
         },
         **{name: getattr(option, f"tac_{name}") for name in (*passed_on, *budgets)},
         **given,
@@ -197,9 +210,7 @@ def _briefcase(config: pytest.Config) -> BriefcaseSettings:
         harness_settings=_project_object(config, "tac_judge_harness_settings"),
         **project_values(config, "tac_judge_", "window", "retries", "max_turns", "timeout", "concurrency", "vision"),
     )
-    if data := _existing_folder(config, "--tac-briefcase-data"):
-        load_dataset(data)
-    return BriefcaseSettings(data=data, revision=revision, judge=judge)
+    return BriefcaseSettings(data=_existing_folder(config, "--tac-briefcase-data"), revision=revision, judge=judge)
 
 
 def _model(config: pytest.Config, role: Role, name: str) -> ModelConfig:

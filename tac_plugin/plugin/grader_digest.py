@@ -12,14 +12,14 @@ from types import ModuleType
 import pytest
 
 from tac_plugin.agents.base import Agent
-from tac_plugin.plugin.bundled import suite_of
+from tac_plugin.plugin.discovery import bundled_folder
 from tac_plugin.schema.records import Case
 
 
 def grader_digest(item: pytest.Function) -> str:
     """Of its module, the project's conftest files above it, and what these import from the same project."""
     root = item.config.rootpath
-    if suite_of(item.path):
+    if bundled_folder(item.path):
         return _digest((item.module,), None)
     conftests = [
         plugin
@@ -66,7 +66,7 @@ def _belongs(module: ModuleType, project: Path | None) -> bool:
     if not (path := _file_of(module)):
         return False
     if project is None:
-        return bool(suite_of(path))
+        return bool(bundled_folder(path))
     installed = "site-packages" in path.parts or module.__name__.partition(".")[0] == "tac_plugin"
     return path.is_relative_to(project) and not installed and not path.is_relative_to(sys.base_prefix + "/lib")
 

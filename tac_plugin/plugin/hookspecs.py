@@ -25,7 +25,7 @@ def pytest_tac_sandboxes() -> Mapping[str, Callable[[Callable[[str], None]], "Sa
 
 
 @pytest.hookspec
-def pytest_tac_suites() -> Mapping[str, "Suite"]:  # type: ignore[empty-body]
+def pytest_tac_suites(config: pytest.Config) -> Mapping[str, "Suite"]:  # type: ignore[empty-body]
     """Benchmarks by the name that `--tac-suite` takes."""
 
 

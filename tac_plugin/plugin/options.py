@@ -11,7 +11,6 @@ from tac_plugin.errors import Refusal
 from tac_plugin.schema.roles import ROLE_WORDS
 from tac_plugin.util.ranges import AMOUNT, AMOUNT_OR_ZERO, COUNT, COUNT_OR_ZERO, SCORE, Number, Range, whole_from
 
-SUITES = ("company", "official", "briefcase", "selfcheck", "custom")
 FOLDER_OPTIONS = ("--tac-out", "--tac-source", "--tac-source-data", "--tac-briefcase-data", "--tac-baseline")
 REGRADING_OPTIONS = {
     *FOLDER_OPTIONS,
@@ -59,7 +58,13 @@ def add_options(parser: pytest.Parser) -> None:
     count, tries = _within(COUNT), _within(COUNT_OR_ZERO)
     seconds, dollars, temperature, score = map(_within, (AMOUNT, AMOUNT, AMOUNT_OR_ZERO, SCORE))
 
-    add("--tac-suite", action="append", default=[], choices=SUITES, help="repeatable (default: company and custom)")
+    add(
+        "--tac-suite",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="company, official, briefcase, selfcheck, custom, or a plugin's; repeatable (default: company and custom)",
+    )
     add("--tac-task", action="append", default=[], metavar="NAME", help="exactly this task; repeatable")
     add("--tac-without-judge", action="store_true", help="leave out the cases that need a judge")
     add("--tac-epochs", type=count, default=1, metavar="N", help="times to run each task (default: 1)")

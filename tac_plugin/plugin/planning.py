@@ -19,8 +19,7 @@ from tac_plugin.plugin.prompt_digests import prompt_digests
 from tac_plugin.runs.lock import shared
 from tac_plugin.runs.store import save
 from tac_plugin.schema.records import Case, RunRecord
-from tac_plugin.schema.settings import Settings
-from tac_plugin.suites.official.errata.listing import VERSION as ERRATA_VERSION
+from tac_plugin.trial.runtime import Runtime
 from tac_plugin.util.gc_freeze import gc_frozen
 
 COMPLAINT = pytest.StashKey[str]()
@@ -91,10 +90,8 @@ def _prepare(config: pytest.Config, plan: list[Case], stored: RunRecord | None) 
     with uncaptured(config):  # outside every case's clock, and with the terminal free for sudo
         runtime.stack.prepare(plan)
         runtime.sandboxes.prepare()
-        if briefcase_plan := [case for case in plan if case.suite == "briefcase"]:
-            from tac_plugin.suites.briefcase.preparation import prepare
-
-            prepare(runtime, briefcase_plan)
+        for suite, cases in runtime.suites_in(plan):
+            suite.prepare(runtime, cases)
         if not regrading:
             runtime.agent.prepare(runtime)
     try:
@@ -149,11 +146,12 @@ def record_of(config: pytest.Config, plan: list[Case]) -> RunRecord:
         sample=config.stash.get(sampling.SAMPLE, None),
         shard=config.stash.get(sampling.SHARD, None),
         plan=plan,
-        **grading_fields(runtime.settings, plan),
+        **grading_fields(runtime, plan),
     )
 
 
-def grading_fields(settings: Settings, plan: list[Case]) -> dict[str, Any]:
-    """Those of run.json that follow from this release's own prompts and corrections."""
-    corrects = settings.scoring == "improved" and any(case.suite == "official" for case in plan)
-    return {"errata_version": ERRATA_VERSION if corrects else None, "prompts": prompt_digests(settings)}
+def grading_fields(runtime: Runtime, plan: list[Case]) -> dict[str, Any]:
+    """The fields of run.json that identify the prompts and the corrections to graders."""
+    corrected = runtime.suites_in(plan) if runtime.settings.scoring == "improved" else []
+    errata_version = sum(suite.errata_version for suite, _ in corrected) or None
+    return {"errata_version": errata_version, "prompts": prompt_digests(runtime.settings, runtime.suites.values())}

@@ -58,7 +58,7 @@ class Regrader:
 
     def _save_record(self) -> None:
         settings, plan = self._runtime.settings, list(map(self._as_graded, self._record.plan))
-        fields = {"settings": settings, "plan": plan, **grading_fields(settings, plan)}
+        fields = {"settings": settings, "plan": plan, **grading_fields(self._runtime, plan)}
         fields["prompts"] |= {role: digest for role, digest in self._record.prompts.items() if role != "judge"}
         save(self._runtime.place.folder / "run.json", self._record.model_copy(update=fields))
 

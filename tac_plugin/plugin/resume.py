@@ -13,7 +13,7 @@ from tac_plugin.runs.identity import differences
 from tac_plugin.runs.store import load_record, load_result, save
 from tac_plugin.runs.tries import SUBMISSION
 from tac_plugin.schema.records import Case, RunRecord
-from tac_plugin.schema.settings import Settings
+from tac_plugin.trial.runtime import Runtime
 
 SELECTORS = ("keyword", "markexpr", "deselect", "lf", "tac_task", "tac_suite", "tac_limit", "tac_shard")
 
@@ -45,9 +45,9 @@ def planned_among(config: pytest.Config, stored: RunRecord, matching: Collection
     return plan
 
 
-def recast_colleagues(folder: Path, wanted: Settings) -> None:
+def recast_colleagues(folder: Path, runtime: Runtime) -> None:
     """Until a case with colleagues has been worked through, who plays them has swayed nothing, and may change."""
-    stored = load_record(folder)
+    stored, wanted = load_record(folder), runtime.settings
     cases = [case for case in stored.plan if case.has_colleagues]
     results = filter(None, (load_result(folder, case) for case in cases))
     played = any(not each.error for each in results) or any((folder / c.folder / SUBMISSION).exists() for c in cases)
@@ -59,7 +59,8 @@ def recast_colleagues(folder: Path, wanted: Settings) -> None:
         models["colleagues"] = wanted.gateway.models["colleagues"]
     gateway = stored.settings.gateway.model_copy(update={"models": models})
     settings = stored.settings.model_copy(update={"colleagues": wanted.colleagues, "gateway": gateway})
-    prompts = {role: stored.prompts.get(role, digest) for role, digest in prompt_digests(settings).items()}
+    digests = prompt_digests(settings, runtime.suites.values())
+    prompts = {role: stored.prompts.get(role, digest) for role, digest in digests.items()}
     if settings != stored.settings:
         save(folder / "run.json", stored.model_copy(update={"settings": settings, "prompts": prompts}))
 

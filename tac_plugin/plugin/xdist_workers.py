@@ -7,16 +7,19 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Generator
+from collections import ChainMap
+from collections.abc import Collection, Generator, Mapping
 from contextlib import suppress
-from importlib.resources import files
-from pathlib import Path
-from typing import Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from tac_plugin.errors import EngineOutage, Refusal
 from tac_plugin.plugin.signals import ignore_signals, interrupt_on_signals
+
+if TYPE_CHECKING:
+    from tac_plugin.trial.suite import Suite
 
 WORKER_PIDS = pytest.StashKey[dict[str, int]]()
 
@@ -24,32 +27,37 @@ WORKER_PIDS = pytest.StashKey[dict[str, int]]()
 @pytest.hookimpl(wrapper=True, optionalhook=True)
 def pytest_xdist_auto_num_workers(config: pytest.Config) -> Generator[None, int, int]:
     wanted = yield
-    option, official = config.option, _official_tasks(config)
-    if option.tac_services != "compose" and (option.tac_services or option.tac_source or not official):
-        return wanted
+    from tac_plugin.plugin.backends import backends_for
     from tac_plugin.stacks.compose.memory import engine_mb, worker_mb
+    from tac_plugin.suites.registry import BUILT_IN
 
-    each = worker_mb(option.tac_stack_images or ("vendor" if official else "embedded"), official)
+    option, suites = config.option, dict(ChainMap(*config.hook.pytest_tac_suites(config=config), BUILT_IN))
+    expected = _expected_services(config, suites)
+    backends = backends_for(option, (suites[name] for name in expected))
+    if (option.tac_services or backends.services) != "compose":
+        return wanted
+    each = worker_mb(option.tac_stack_images or backends.stack_images, [*chain(*expected.values())])
     try:
         total = engine_mb()
     except Refusal:
-        return 1  # which is refused in its turn, with the remedy
+        return 1  # the run itself will refuse, and name the remedy
     if (allowed := max(total // each, 1)) < wanted:
         print(f"tac: -n {allowed}, since a worker may need {each} MB and the engine has {total} MB", file=sys.stderr)
     return min(wanted, allowed)
 
 
-def _official_tasks(config: pytest.Config) -> list[str]:
-    """As far as the command line tells, since nothing has been collected yet."""
-    from tac_plugin.plugin.bundled import argument_paths, suite_of
-    from tac_plugin.suites.official.manifest import manifest
+def _expected_services(config: pytest.Config, suites: Mapping[str, "Suite"]) -> dict[str, list[Collection[str] | None]]:
+    """Each case's services, by suite, as far as the command line tells before collection. None means unknown."""
+    from tac_plugin.plugin.discovery import named_suites
+    from tac_plugin.plugin.selection import task_key
 
-    suites = {*config.option.tac_suite, *filter(None, map(suite_of, argument_paths(config)))}
-    named = [task for name in config.option.tac_task if (task := name.replace("_", "-")) in manifest()]
-    if "official" in suites or (config.option.tac_source and not suites):
-        return named or list(manifest())
-    twins = {folder.name.replace("_", "-") for folder in Path(str(files("tac_plugin.cases"))).glob("company/*/*")}
-    return [] if suites else [task for task in named if task not in twins]
+    listed = {name: {task_key(t): used for t, used in suite.listed_tasks().items()} for name, suite in suites.items()}
+    tasks = set(map(task_key, config.option.tac_task))
+    if not (chosen := named_suites(config, suites) & suites.keys()):
+        defaults = {name for name, suite in suites.items() if suite.runs_by_default}
+        tasks = tasks.difference(*(listed[name] for name in defaults))
+        chosen = {name for name in suites if tasks & listed[name].keys()} or defaults
+    return {name: [listed[name][t] for t in tasks & listed[name].keys() or listed[name]] or [None] for name in chosen}
 
 
 @pytest.hookimpl(tryfirst=True)

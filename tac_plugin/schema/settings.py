@@ -10,7 +10,6 @@ from tac_plugin.schema.models import GatewayConfig
 from tac_plugin.schema.sandbox_limits import Limits, Network
 
 NETWORKS: dict[str, Network] = {"official": "open", "briefcase": "none"}
-SUITE_DEFAULTS = {"briefcase": {"max_turns": 500, "command_timeout": 1200.0, "time_limit": 36000.0}}
 
 
 class Settings(BaseModel, frozen=True):

@@ -1,8 +1,10 @@
 """Our twins of TheAgentCompany's tasks."""
 
+from pathlib import Path
+
 from tac_plugin.reporting.suite_report import SuiteReport
 from tac_plugin.schema.records import Outcome, RunRecord
-from tac_plugin.trial.suite import Suite
+from tac_plugin.trial.suite import BUNDLED_CASES, Suite
 
 
 class CompanyReport(SuiteReport):
@@ -11,4 +13,9 @@ class CompanyReport(SuiteReport):
 
 
 class CompanySuite(Suite):
+    cases: Path = BUNDLED_CASES / "company"
+    runs_by_default = True
     report = CompanyReport()
+
+    def listed_tasks(self) -> dict[str, None]:
+        return {folder.name: None for folder in self.cases.glob("*/*")}

@@ -1,7 +1,7 @@
 """Quick cases that prove an installation."""
 
-from tac_plugin.trial.suite import Suite
+from tac_plugin.trial.suite import BUNDLED_CASES, Suite
 
 
 class SelfcheckSuite(Suite):
-    pass
+    cases = BUNDLED_CASES / "selfcheck"

@@ -1,7 +1,7 @@
 """What all the cases of one process share."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from tac_plugin.agents.base import Agent
 from tac_plugin.gateway.client import Gateway
 from tac_plugin.reporting.suite_report import SuiteReport
 from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
+from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
 from tac_plugin.stacks.base import Stack
 from tac_plugin.trial.suite import Suite
@@ -49,6 +50,11 @@ class Runtime:
     @property
     def reports(self) -> dict[str, SuiteReport]:
         return {name: suite.report for name, suite in self.suites.items()}
+
+    def suites_in(self, plan: Sequence[Case]) -> list[tuple[Suite, list[Case]]]:
+        """Each suite that has cases in `plan`, with those cases."""
+        parts = ((suite, [case for case in plan if case.suite == name]) for name, suite in self.suites.items())
+        return [(suite, cases) for suite, cases in parts if cases]
 
     @cached_property
     def private_folder(self) -> Path:

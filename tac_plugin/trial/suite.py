@@ -1,9 +1,116 @@
 """A benchmark, as the rest of the harness sees it."""
 
+from argparse import Namespace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from types import ModuleType
+from typing import Literal, NamedTuple, Protocol, TypedDict
+
+from tac_plugin.agents.base import Agent, RunContext
+from tac_plugin.gateway.client import Gateway
 from tac_plugin.reporting.suite_report import SuiteReport
+from tac_plugin.sandbox.spec import SandboxProvider
+from tac_plugin.schema.records import Case
+from tac_plugin.schema.settings import Settings
+
+BUNDLED_CASES = Path(str(files("tac_plugin.cases")))
+
+
+class SuiteContext(RunContext, Protocol):
+    """What a suite may use before it has a case."""
+
+    agent: type[Agent]
+
+    @property
+    def private_folder(self) -> Path: ...
+
+    @property
+    def gateway(self) -> Gateway: ...
+
+
+class DefaultLimits(TypedDict, total=False):
+    max_turns: int
+    time_limit: float
+    command_timeout: float
+
+
+class Backends(NamedTuple):
+    """What a suite's cases run on, where the user has not chosen."""
+
+    services: Literal["embedded", "compose"] = "embedded"
+    stack_images: Literal["embedded", "vendor"] = "embedded"
+    needs_docker: str = ""
+    """If only Docker will do, the message that refuses the local sandbox."""
+
+
+class DoctorCheck(NamedTuple):
+    name: str
+    run: Callable[[], str]
+    """Returns what it found, or raises `Refusal` with the fix."""
+    after: tuple[str, ...] = ()
+    """The names of earlier checks, such as `sandbox`. If one of them fails, this check is left out."""
 
 
 class Suite:
-    """Subclass it, and return an instance from `pytest_tac_suites`. The defaults suit a user's own cases."""
+    """Subclass it, and return an instance from `pytest_tac_suites`. A `plan` holds only this suite's cases."""
 
+    cases: Path | None = None
+    """The folder or test module that holds its cases."""
+    runs_by_default = False
+    """Whether a run that names no suite includes it."""
+    limits: DefaultLimits = DefaultLimits()
+    """The agent's limits, where the user gives none."""
+    has_own_grader = False
+    """Whether its checkpoints come from its data. If so, a case may declare `points=None`."""
+    errata_version = 0
+    """The version of its corrections under `--tac-scoring improved`, if it has any."""
     report = SuiteReport()
+
+    def is_implied(self, options: Namespace) -> bool:
+        """Whether these command-line options select the suite without `--tac-suite`."""
+        return False
+
+    def check_settings(self, settings: Settings) -> None:
+        """Raise `Refusal` for a wrong setting. Called before collection, whether or not the suite will run."""
+
+    def backends(self, options: Namespace) -> Backends:
+        return Backends()
+
+    def validate(self, runtime: SuiteContext, plan: Sequence[Case]) -> None:
+        """Raise `Refusal` for a run that cannot work. It must be quick, and is not called for a regrade."""
+
+    def prepare(self, runtime: SuiteContext, plan: Sequence[Case]) -> None:
+        """Download or build what the cases need. Called in every worker before its first case, also for a regrade."""
+
+    def judge_modules(self) -> Sequence[ModuleType]:
+        """The modules whose upper-case strings are prompts for its judge. run.json holds a digest of those."""
+        return ()
+
+    # The rest informs `-n auto` and the commands `list`, `setup` and `doctor`. None of it affects a score.
+
+    needs = ""
+    """What `tac-eval list` adds under "Needs"."""
+    setup_option = ""
+    """The option of `tac-eval setup` that builds its sandbox system."""
+    uses_converters = True
+    """Whether its graders may run LibreOffice in our sandbox."""
+
+    def listed_tasks(self) -> Mapping[str, Collection[str] | None]:
+        """The tasks that are known without collecting them, each with its services if those are known too."""
+        return {}
+
+    def task_images(self, settings: Settings, plan: Sequence[Case]) -> set[str]:
+        """The published images that its tasks run in."""
+        return set()
+
+    def build_system(self, sandboxes: SandboxProvider, progress: Callable[[str], None]) -> str | None:
+        """Build the system of its sandboxes, and return its name. None stands for our usual system."""
+        return None
+
+    def judge_input(self, settings: Settings) -> Literal["text", "tools", "tools and pictures"]:
+        """What the judge's model must be able to handle."""
+        return "text"
+
+    def doctor_checks(self, runtime: SuiteContext, plan: Sequence[Case]) -> Sequence[DoctorCheck]:
+        return ()

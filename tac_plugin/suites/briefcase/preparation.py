@@ -14,11 +14,11 @@ from tac_plugin.suites.briefcase.hub import obtain
 from tac_plugin.suites.briefcase.judging.context import JudgeContext
 from tac_plugin.suites.briefcase.promised_software import missing_software
 from tac_plugin.suites.briefcase.system import HOME, PROMISED_ENV, own_spec
-from tac_plugin.trial.runtime import Runtime
+from tac_plugin.trial.suite import SuiteContext
 from tac_plugin.util.cache import once
 
 
-def prepare(runtime: Runtime, plan: Sequence[Case]) -> None:
+def prepare(runtime: SuiteContext, plan: Sequence[Case]) -> None:
     dataset = planned_dataset(runtime, plan)
     once(runtime.private_folder / "promises", lambda: require_promised_software(runtime))
     require_working_judge(runtime, dataset)
@@ -27,7 +27,7 @@ def prepare(runtime: Runtime, plan: Sequence[Case]) -> None:
         runtime.progress(f"Warning: {models['agent'].name} will judge its own work.")
 
 
-def planned_dataset(runtime: Runtime, plan: Sequence[Case]) -> Dataset:
+def planned_dataset(runtime: SuiteContext, plan: Sequence[Case]) -> Dataset:
     """A download's cases are collected from known facts, so they are held against what arrived."""
     settings = runtime.settings.briefcase
     dataset = obtain(settings, runtime.progress)
@@ -41,7 +41,7 @@ def planned_dataset(runtime: Runtime, plan: Sequence[Case]) -> Dataset:
     return dataset
 
 
-def require_promised_software(runtime: Runtime) -> None:
+def require_promised_software(runtime: SuiteContext) -> None:
     with runtime.sandboxes.start(agents_spec(runtime)) as sandbox:
         broken = missing_software(sandbox)
     if broken:
@@ -51,21 +51,21 @@ def require_promised_software(runtime: Runtime) -> None:
         raise Refusal(f"The prompt promises software that does not work in the sandbox: {', '.join(broken)}. {remedy}")
 
 
-def require_working_judge(runtime: Runtime, dataset: Dataset) -> None:
+def require_working_judge(runtime: SuiteContext, dataset: Dataset) -> None:
     def open_session(log: Path, max_turns: int | None) -> ModelSession:
         return runtime.gateway.open("judge", log, max_turns=max_turns)
 
     judging.prepare(judge_context(runtime, dataset, open_session))
 
 
-def agents_spec(runtime: Runtime) -> SandboxSpec:
+def agents_spec(runtime: SuiteContext) -> SandboxSpec:
     if image := runtime.settings.image:
         return SandboxSpec(system=image, workdir=HOME, env=PROMISED_ENV, limits=runtime.settings.limits)
     return own_spec(runtime.sandboxes, runtime.settings.limits, runtime.progress)
 
 
 def judge_context(
-    runtime: Runtime, dataset: Dataset, open_session: Callable[[Path, int | None], ModelSession]
+    runtime: SuiteContext, dataset: Dataset, open_session: Callable[[Path, int | None], ModelSession]
 ) -> JudgeContext:
     return JudgeContext(
         dataset=dataset,

@@ -1,8 +1,48 @@
 """TheAgentCompany's own tasks, as a suite."""
 
+from argparse import Namespace
+from collections.abc import Sequence
+
+from tac_plugin.errors import Refusal
+from tac_plugin.schema.records import Case
+from tac_plugin.schema.settings import Settings
+from tac_plugin.suites.official.errata.listing import VERSION
+from tac_plugin.suites.official.images import image_name
+from tac_plugin.suites.official.manifest import manifest
 from tac_plugin.suites.official.report import OfficialReport
-from tac_plugin.trial.suite import Suite
+from tac_plugin.suites.official.source import Source
+from tac_plugin.trial.suite import BUNDLED_CASES, Backends, Suite, SuiteContext
 
 
 class OfficialSuite(Suite):
+    cases = BUNDLED_CASES / "official"
+    has_own_grader = True
+    errata_version = VERSION
+    needs = "image or --tac-source"
+    uses_converters = False
     report = OfficialReport()
+
+    def is_implied(self, options: Namespace) -> bool:
+        return bool(options.tac_source)
+
+    def check_settings(self, settings: Settings) -> None:
+        if settings.source and not Source.at(settings.source).has_tasks():
+            raise Refusal(f"--tac-source {settings.source} holds no task folder.")
+
+    def backends(self, options: Namespace) -> Backends:
+        if options.tac_source:
+            return Backends(stack_images="vendor")
+        refusal = "Official images need --tac-sandbox docker. To do without Docker, give --tac-source a checkout."
+        return Backends(services="compose", stack_images="vendor", needs_docker=refusal)
+
+    def validate(self, runtime: SuiteContext, plan: Sequence[Case]) -> None:
+        if runtime.settings.attempts > 1:
+            raise Refusal("Official graders change the sandbox, so they cannot grade twice. Leave out --tac-attempts.")
+        if runtime.agent.uses_solution:
+            raise Refusal("Official tasks have no reference solutions. Give --tac-model, or another --tac-agent.")
+
+    def listed_tasks(self) -> dict[str, tuple[str, ...]]:
+        return {name: task.services for name, task in manifest().items()}
+
+    def task_images(self, settings: Settings, plan: Sequence[Case]) -> set[str]:
+        return set() if settings.source else {image_name(settings, "task", case.task) for case in plan}

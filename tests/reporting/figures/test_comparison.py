@@ -8,7 +8,7 @@ from tac_plugin.errors import Refusal
 from tac_plugin.reporting.comparison import compare
 from tac_plugin.reporting.intervals import interval
 from tac_plugin.schema.records import Grading
-from tac_plugin.schema.settings import SUITE_DEFAULTS
+from tac_plugin.suites.briefcase.suite import BriefcaseSuite
 from tests.support.stored import run_of, stored
 
 JUDGED, SOCIAL = {"case": {"needs_judge": True}}, {"case": {"has_colleagues": True}}
@@ -69,7 +69,7 @@ def test_what_could_sway_the_score_is_refused_by_name_unless_forced(both, a, b, 
         ({}, models(agent="x", judge="x", colleagues="x"), models(agent="y", judge="y", colleagues="y")),
         ({}, {}, {"settings": {"agent": "command", "sandbox": "docker", "epochs": 3, "network": "packages"}}),
         ({}, {}, {"settings": {"source": "tasks", "briefcase": {"judge": {"window": 2}}}, "errata_version": 1}),
-        ({"suite": "briefcase"}, {"settings": {"suite_defaults": SUITE_DEFAULTS}}, {"settings": SUITE_DEFAULTS["briefcase"]}),
+        ({"suite": "briefcase"}, {"settings": {"suite_defaults": {"briefcase": BriefcaseSuite.limits}}}, {"settings": BriefcaseSuite.limits}),
         ({"suite": "briefcase"}, {"settings": {"briefcase": {"data": "a"}}}, {"result": {"inputs_hash": "other tools"}}),
         ({"suite": "official"}, {"imported": True}, {"settings": {"services": "compose", "max_turns": 30}}),
     ],

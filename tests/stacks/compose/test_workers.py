@@ -2,6 +2,7 @@ import pytest
 
 from tac_plugin.stacks.compose.blueprint import blueprints
 from tac_plugin.stacks.compose.memory import SANDBOX_MB, engine_mb, worker_mb
+from tac_plugin.suites.official.manifest import manifest
 from tests.support.project import Project
 
 PROCESSORS = 10_000
@@ -18,7 +19,7 @@ def pytest_configure(config):
 
 def test_a_worker_needs_the_memory_of_its_largest_case():
     vendor = {name: blueprint.memory_mb for name, blueprint in blueprints("vendor").items()}
-    assert worker_mb("vendor", ["sde-install-go", "hr-salary-analysis"]) == SANDBOX_MB + vendor["owncloud"]
+    assert worker_mb("vendor", [(), ("owncloud",)]) == SANDBOX_MB + vendor["owncloud"]
 
 
 @pytest.mark.docker
@@ -26,8 +27,11 @@ def test_a_worker_needs_the_memory_of_its_largest_case():
     ("options", "need"),
     [
         (["--tac-services=compose"], ("embedded", [])),
-        (["--tac-suite=official", "--tac-task=hr_salary_analysis"], ("vendor", ["hr-salary-analysis"])),
-        (["--tac-task=sde-create-new-repo"], ("vendor", ["sde-create-new-repo"])),
+        (
+            ["--tac-suite=official", "--tac-task=hr_salary_analysis"],
+            ("vendor", [manifest()["hr-salary-analysis"].services]),
+        ),
+        (["--tac-task=sde-create-new-repo"], ("vendor", [manifest()["sde-create-new-repo"].services])),
         (["--tac-task=admin-remove-pages-pdf"], None),
         (["--tac-suite=official", "--tac-services=embedded"], None),
     ],

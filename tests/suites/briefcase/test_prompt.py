@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 
 from tac_plugin.agents.base import Interface
-from tac_plugin.schema.settings import SUITE_DEFAULTS, Settings
+from tac_plugin.schema.settings import Settings
 from tac_plugin.suites.briefcase.dataset import load_dataset
 from tac_plugin.suites.briefcase.prompt import build_prompt
+from tac_plugin.suites.briefcase.suite import BriefcaseSuite
 
 from .small_week import SUBMISSION, week, write
 
@@ -19,7 +20,7 @@ def dataset(tmp_path):
 
 
 def prompt_for(dataset, interface, **settings):
-    return build_prompt(dataset, dataset.tasks["t1"], interface, Settings(**SUITE_DEFAULTS["briefcase"] | settings))
+    return build_prompt(dataset, dataset.tasks["t1"], interface, Settings(**BriefcaseSuite.limits | settings))
 
 
 def test_only_the_user_is_corrected_for_an_agent_with_the_datasets_tools(dataset):

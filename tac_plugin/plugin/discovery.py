@@ -1,0 +1,76 @@
+"""Finding the suites' cases, and the suites that a command line names."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+
+from tac_plugin.plugin.configuration import RUNTIME
+from tac_plugin.runs.store import load_record
+from tac_plugin.trial.suite import BUNDLED_CASES, Suite
+
+ADDED_ARGS = pytest.StashKey[set[str]]()
+MARKER_FILE = ".tac-suites"
+PROJECT_FILES = ("conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml")
+
+
+def bundled_folder(path: Path) -> str | None:
+    """The name of the bundled folder that holds `path`, in the installed package or in any checkout."""
+    return next((folder.name for folder in (path, *path.parents) if (folder.parent / MARKER_FILE).exists()), None)
+
+
+def suite_of(path: Path, suites: Mapping[str, Suite]) -> str | None:
+    """The suite whose `cases` holds `path`. If one suite's folder lies in another's, the inner one counts."""
+    homes = {suite.cases.resolve(): name for name, suite in suites.items() if suite.cases}
+    real = path.resolve()
+    found = [bundled_folder(path), *map(homes.get, (real, *real.parents))]
+    return next((name for name in found if name in suites), None)
+
+
+def implied_suites(config: pytest.Config, suites: Mapping[str, Suite]) -> set[str]:
+    return {name for name, suite in suites.items() if suite.is_implied(config.option)}
+
+
+def named_suites(config: pytest.Config, suites: Mapping[str, Suite]) -> set[str]:
+    """Those that `--tac-suite` or a path names. Failing that, those that other options imply."""
+    by_path = filter(None, (suite_of(path, suites) for path in _given_paths(config)))
+    return {*config.option.tac_suite, *by_path} or implied_suites(config, suites)
+
+
+def add_suite_paths(config: pytest.Config) -> None:
+    """Collect the cases of the suites that are asked for, unless the command line gives paths."""
+    if config.args_source is pytest.Config.ArgsSource.ARGS:
+        return
+    option, here, runtime = config.option, config.invocation_params.dir, config.stash[RUNTIME]
+    wanted = {*option.tac_suite, *implied_suites(config, runtime.suites)}
+    if option.tac_bundled or option.tac_task:
+        wanted |= runtime.suites.keys()
+    elif option.tac_resume and (runtime.place.folder / "run.json").exists():
+        wanted |= {case.suite for case in load_record(runtime.place.folder).plan}
+    homes = [suite.cases for name, suite in runtime.suites.items() if name in wanted and suite.cases]
+    # The bundled suites are collected as one folder, so that their node ids and their order never vary.
+    paths = {BUNDLED_CASES if home.is_relative_to(BUNDLED_CASES) else home.resolve() for home in homes}
+    if any((path / MARKER_FILE).exists() or (path / "cases" / MARKER_FILE).exists() for path in _given_paths(config)):
+        paths.discard(BUNDLED_CASES)  # this is a checkout, which has its own copy
+    # Searching a folder that is no project, such as a home folder, would be slow and would run strangers' files.
+    elif paths and not any((here / name).exists() for name in PROJECT_FILES) and not any(here.glob("test_*.py")):
+        config.args.clear()
+    added = config.stash[ADDED_ARGS] = set(map(str, paths)) - set(config.args)
+    config.args += sorted(added)
+
+
+def _given_paths(config: pytest.Config) -> list[Path]:
+    given = set(config.args) - config.stash.get(ADDED_ARGS, set())
+    return [(config.invocation_params.dir / arg.partition("::")[0]).resolve() for arg in given]
+
+
+def keep_projects_conftest(plugin: object, manager: pytest.PytestPluginManager) -> None:
+    """In an editable install, the suites bring in the checkout's conftest.py, which takes the name `conftest`."""
+    modules = [each for _, each in manager.list_name_plugin() if isinstance(each, ModuleType)]
+    conftests = [each for each in modules if each.__name__ == "conftest"]
+    if len(conftests) > 1 and plugin is conftests[-1]:
+        folder = Path(conftests[-1].__file__ or "").parent
+        if (folder / "cases" / MARKER_FILE).exists():
+            sys.modules["conftest"] = conftests[-2]
