@@ -153,5 +153,5 @@ def record_of(config: pytest.Config, plan: list[Case]) -> RunRecord:
 def grading_fields(runtime: Runtime, plan: list[Case]) -> dict[str, Any]:
     """The fields of run.json that identify the prompts and the corrections to graders."""
     corrected = runtime.suites_in(plan) if runtime.settings.scoring == "improved" else []
-    errata_version = sum(suite.errata_version for suite, _ in corrected) or None
+    errata_version = sum(suite.report.errata_version for suite, _ in corrected) or None
     return {"errata_version": errata_version, "prompts": prompt_digests(runtime.settings, runtime.suites.values())}

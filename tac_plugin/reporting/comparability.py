@@ -10,7 +10,7 @@ from tac_plugin.reporting.suite_report import SuiteReport, report_for
 from tac_plugin.runs import identity
 from tac_plugin.runs.store import StoredRun
 from tac_plugin.schema.records import Case, Result, RunRecord
-from tac_plugin.schema.settings import Settings
+from tac_plugin.schema.settings import DEFAULT_NETWORK, Settings
 from tac_plugin.util.text import some
 
 DECLARED = {"total": "the points", "rule": "the scoring rule", "rule_checkpoints": "the scoring rule"}
@@ -37,7 +37,7 @@ def mismatches(a: StoredRun, b: Run) -> list[Mismatch]:
     for topic, what, task in (*_in_plans(a.record, b.record), *_in_results(a, b)):
         by_task[topic, what].append(task)
     found = [Mismatch(topic=topic, text=f"{what} {some(tasks)}") for (topic, what), tasks in by_task.items()]
-    return list(dict.fromkeys([*_in_settings(a.record, b), *found]))
+    return list(dict.fromkeys([*_in_settings(a, b), *found]))
 
 
 def unchecked(a: StoredRun, b: Run) -> Iterator[str]:
@@ -66,7 +66,8 @@ def _in_plans(a: RunRecord, b: RunRecord) -> Iterator[tuple[identity.Topic, str,
                 yield "graders", f"{name} changed in", case.task
 
 
-def _in_settings(a: RunRecord, b: Run) -> Iterator[Mismatch]:
+def _in_settings(first: StoredRun, b: Run) -> Iterator[Mismatch]:
+    a = first.record
     shared = _tasks(a).keys() & _tasks(b.record).keys()
     cases = [case for case in (*a.plan, *b.record.plan) if (case.suite, case.task) in shared]
     for suite in sorted({case.suite for case in cases}):
@@ -78,21 +79,22 @@ def _in_settings(a: RunRecord, b: Run) -> Iterator[Mismatch]:
             "judge": any(case.needs_judge for case in cases if case.suite == suite),
             "colleagues": any(case.has_colleagues for case in cases if case.suite == suite),
         }
-        for difference in identity.differences(*(_for_suite(suite, report, record) for record in (a, b.record))):
+        for difference in identity.differences(*(_for_suite(suite, report, run) for run in (first, b))):
             if used.get(difference.topic, True):
                 yield Mismatch(topic=difference.topic, text=str(difference))
 
 
-def _for_suite(suite: str, report: SuiteReport, record: RunRecord) -> RunRecord:
+def _for_suite(suite: str, report: SuiteReport, run: StoredRun) -> RunRecord:
     """The record with the suite's defaults filled in, and with the settings that cannot affect its scores reset."""
-    settings, plain = record.settings, Settings()
+    record, settings, plain = run.record, run.record.settings, Settings()
+    recorded = (result.network for result in run.results if result.suite == suite and result.network)
     changes: dict[str, object] = {
         **{name: getattr(plain, name) for name in NOT_COMPARED},
-        "network": settings.network_for(suite),
+        "network": settings.network or next(recorded, DEFAULT_NETWORK),
         **report.compared_settings(settings),
     }
     settings = Settings(**dict(settings.for_suite(suite)) | changes)
-    errata_version = record.errata_version if report.has_errata else None
+    errata_version = record.errata_version if report.errata_version else None
     return record.model_copy(update={"settings": settings, "errata_version": errata_version})
 
 

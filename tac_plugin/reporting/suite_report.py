@@ -15,8 +15,8 @@ Column = Callable[[list[Outcome]], str]
 class SuiteReport:
     """Subclass it, and set an instance as `Suite.report`. The defaults suit a user's own cases."""
 
-    has_errata = False
-    """Whether `--tac-scoring improved` corrects its graders. Comparable runs then share a version of the errata."""
+    errata_version = 0
+    """The version of the corrections that `--tac-scoring improved` makes to its graders, if it makes any."""
 
     def score(self, result: Result) -> float:
         """The score of a graded case, from 0 to 1. By default, half is for the points and half for earning them all."""

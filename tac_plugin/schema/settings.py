@@ -9,7 +9,7 @@ from tac_plugin.schema.briefcase_settings import BriefcaseSettings
 from tac_plugin.schema.models import GatewayConfig
 from tac_plugin.schema.sandbox_limits import Limits, Network
 
-NETWORKS: dict[str, Network] = {"official": "open", "briefcase": "none"}
+DEFAULT_NETWORK: Network = "packages"
 
 
 class Settings(BaseModel, frozen=True):
@@ -38,7 +38,7 @@ class Settings(BaseModel, frozen=True):
     command_timeout: float = 300
     token_limit: int | None = None
     cost_limit: float | None = None
-    """These two are for the agent in one case."""
+    """`token_limit` and `cost_limit` apply to the agent in one case."""
     run_cost_limit: float | None = None
     phase_timeout: float = 900
     vision: bool = True
@@ -50,10 +50,7 @@ class Settings(BaseModel, frozen=True):
     source_data: Path | None = None
     briefcase: BriefcaseSettings = BriefcaseSettings()
     suite_defaults: dict[str, dict[str, Any]] = {}
-    """Where a suite departs from the values above, which it does only for those that the user left alone."""
+    """By suite, its own defaults for the limits that the user did not give."""
 
     def for_suite(self, suite: str) -> "Settings":
         return self.model_copy(update=self.suite_defaults.get(suite, {}))
-
-    def network_for(self, suite: str) -> Network:
-        return self.network or NETWORKS.get(suite, "packages")

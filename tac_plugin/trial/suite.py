@@ -12,7 +12,8 @@ from tac_plugin.gateway.client import Gateway
 from tac_plugin.reporting.suite_report import SuiteReport
 from tac_plugin.sandbox.spec import SandboxProvider
 from tac_plugin.schema.records import Case
-from tac_plugin.schema.settings import Settings
+from tac_plugin.schema.sandbox_limits import Network
+from tac_plugin.schema.settings import DEFAULT_NETWORK, Settings
 
 BUNDLED_CASES = Path(str(files("tac_plugin.cases")))
 
@@ -61,10 +62,10 @@ class Suite:
     """Whether a run that names no suite includes it."""
     limits: DefaultLimits = DefaultLimits()
     """The agent's limits, where the user gives none."""
+    network: Network = DEFAULT_NETWORK
+    """What the sandbox can reach, unless `--tac-network` is given."""
     has_own_grader = False
     """Whether its checkpoints come from its data. If so, a case may declare `points=None`."""
-    errata_version = 0
-    """The version of its corrections under `--tac-scoring improved`, if it has any."""
     report = SuiteReport()
 
     def is_implied(self, options: Namespace) -> bool:

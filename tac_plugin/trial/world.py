@@ -49,7 +49,7 @@ class World:
         self._arranged: dict[str, dict[str, str]] = {}
         self.spec = SandboxSpec(
             system=runtime.settings.image,
-            network=runtime.settings.network_for(case.suite),
+            network=runtime.settings.network or runtime.suites[case.suite].network,
             limits=runtime.settings.limits,
         )
         """What the sandbox will be made from. A fixture may replace it until then."""

@@ -68,7 +68,7 @@ def _corrections(interface: Interface, settings: Settings) -> list[tuple[str, st
         corrections.append(("(?:the )?`?code_exec`?(?: tool)?", "a shell", "no shell tool is named"))
     if (seconds := settings.command_timeout) != PROMISED_COMMAND_SECONDS:
         corrections.append((r"\b20[ -]minutes?", f"{seconds:g} seconds", f"a command may take {seconds:g} s"))
-    if (network := settings.network_for("briefcase")) != "none":
+    if (network := settings.network or "none") != "none":
         section = r"(?ms)^## No network\n.*?(?=^## |^</|\Z)"
         corrections.append((section, f"## Network\n\n{NETWORKS[network]}\n\n", f"the network is `{network}`"))
     return corrections

@@ -41,4 +41,4 @@ class BriefcaseReport(SuiteReport):
 
     def compared_settings(self, settings: Settings) -> dict[str, Any]:
         """Where the data came from does not matter, since `task_digest` covers its content."""
-        return {"briefcase": BriefcaseSettings(judge=settings.briefcase.judge)}
+        return {"network": settings.network or "none", "briefcase": BriefcaseSettings(judge=settings.briefcase.judge)}

@@ -18,6 +18,7 @@ from tac_plugin.trial.suite import BUNDLED_CASES, DefaultLimits, DoctorCheck, Su
 class BriefcaseSuite(Suite):
     cases = BUNDLED_CASES / "briefcase"
     limits = DefaultLimits(max_turns=500, command_timeout=1200.0, time_limit=36000.0)
+    network = "none"
     has_own_grader = True
     setup_option = "--briefcase"
     report = BriefcaseReport()

@@ -1,7 +1,7 @@
 """What reports say of official tasks, and what makes two runs of them comparable."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Final
 
 from tac_plugin.reporting.suite_report import Column, SuiteReport
 from tac_plugin.reporting.summary import Figures
@@ -9,14 +9,16 @@ from tac_plugin.reporting.table import percent
 from tac_plugin.runs.identity import Topic
 from tac_plugin.schema.records import Outcome, Result, RunRecord
 from tac_plugin.schema.settings import Settings
-from tac_plugin.suites.official.errata.listing import REASONS
+from tac_plugin.suites.official.errata.listing import REASONS, VERSION
 from tac_plugin.suites.official.images import image_name
 from tac_plugin.suites.official.leaderboard.coverage import coverage_notes
 from tac_plugin.suites.official.manifest import manifest
 
+NETWORK: Final = "open"
+
 
 class OfficialReport(SuiteReport):
-    has_errata = True
+    errata_version = VERSION
 
     def idle_points(self, task: str) -> int | None:
         return manifest()[task].idle_points if task in manifest() else None
@@ -51,7 +53,8 @@ class OfficialReport(SuiteReport):
 
     def compared_settings(self, settings: Settings) -> dict[str, Any]:
         """A folder's path does not matter, since the results have digests of its content."""
-        return {name: "a folder" for name in ("source", "source_data") if getattr(settings, name)}
+        folders = {name: "a folder" for name in ("source", "source_data") if getattr(settings, name)}
+        return {"network": settings.network or NETWORK, **folders}
 
     def mismatches(self, a: RunRecord, b: RunRecord) -> Iterator[tuple[Topic, str]]:
         """An imported run records no settings, so the other run is held to the leaderboard's."""

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from tac_plugin.errors import Refusal
 from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
-from tac_plugin.suites.official.errata.listing import VERSION
 from tac_plugin.suites.official.images import image_name
 from tac_plugin.suites.official.manifest import manifest
-from tac_plugin.suites.official.report import OfficialReport
+from tac_plugin.suites.official.report import NETWORK, OfficialReport
 from tac_plugin.suites.official.source import Source
 from tac_plugin.trial.suite import BUNDLED_CASES, Backends, Suite, SuiteContext
 
@@ -17,7 +16,7 @@ from tac_plugin.trial.suite import BUNDLED_CASES, Backends, Suite, SuiteContext
 class OfficialSuite(Suite):
     cases = BUNDLED_CASES / "official"
     has_own_grader = True
-    errata_version = VERSION
+    network = NETWORK
     needs = "image or --tac-source"
     uses_converters = False
     report = OfficialReport()

@@ -61,7 +61,7 @@ def _settings(submission: Submission) -> dict[str, str]:
         "Sandbox": settings.sandbox,
         "Services": settings.services + (f", {settings.stack_images} images" if settings.stack_images else ""),
         **{f"Image for {role}": image for role, image in settings.images.items()},
-        "Network": settings.network_for("official"),
+        "Network": settings.network or "open",
         "Limits a task": f"{settings.max_turns} model calls, {settings.time_limit:g} s"
         + (f", {settings.token_limit} tokens" if settings.token_limit else "")
         + (f", ${settings.cost_limit:g}" if settings.cost_limit else ""),
