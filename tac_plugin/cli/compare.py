@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tac_plugin.errors import Refusal
 from tac_plugin.reporting import comparison, wording
-from tac_plugin.reporting.gate import Gate, Status, load_baseline
+from tac_plugin.reporting.gate import ExitStatus, Gate, load_baseline
 from tac_plugin.reporting.markdown import comparison_markdown
 from tac_plugin.reporting.outputs import write_markdown
 from tac_plugin.reporting.page import write_comparison
@@ -30,22 +30,22 @@ def compare(a: str, b: str, force: bool, as_json: bool, as_markdown: bool, html:
     with _writing(page, asked_for=html is not None):
         write_comparison(compared, page)
         print(f"Page: {page}", file=sys.stderr if as_json or as_markdown else sys.stdout)
-    return Status.PASSED if all(suite.difference for suite in compared.suites.values()) else Status.INCOMPLETE
+    return ExitStatus.PASSED if all(suite.difference for suite in compared.suites.values()) else ExitStatus.INCOMPLETE
 
 
 def gate(run: str, fail_under: str | None, baseline: str | None) -> int:
     floor = None if fail_under is None else SCORE.read("--fail-under", fail_under)
-    judged = Run.load(run, REPORTS)
-    verdict = Gate(floor, None if baseline is None else load_baseline(Path(baseline), REPORTS)).judge(judged)
-    print(*map(printable, judged.summary.notes), *verdict.lines(), sep="\n")
-    with _writing(judged.folder / "summary.md"):
-        write_markdown(judged, verdict)
-    return verdict.status
+    loaded = Run.load(run, REPORTS)
+    decision = Gate(floor, None if baseline is None else load_baseline(Path(baseline), REPORTS)).decide(loaded)
+    print(*map(printable, loaded.summary.notes), *decision.lines(), sep="\n")
+    with _writing(loaded.folder / "summary.md"):
+        write_markdown(loaded, decision)
+    return decision.status
 
 
 @contextmanager
 def _writing(path: Path, asked_for: bool = False) -> Iterator[None]:
-    """A stored run may well be read-only, and can be judged all the same."""
+    """A stored run may well be read-only, and can still be gated."""
     try:
         yield
     except OSError as error:

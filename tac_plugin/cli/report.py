@@ -1,7 +1,7 @@
 """`tac-eval report`."""
 
 from tac_plugin.errors import Refusal
-from tac_plugin.reporting.gate import Status
+from tac_plugin.reporting.gate import ExitStatus
 from tac_plugin.reporting.outputs import write_outputs
 from tac_plugin.reporting.run import Run
 from tac_plugin.reporting.table import headline
@@ -18,4 +18,4 @@ def report(run: str) -> int:
         print(f"{suite}: {headline(figures)}")
     print(*loaded.summary.notes, f"Report: {loaded.folder / 'report.html'}", sep="\n")
     complete = all(figures.score is not None for figures in loaded.summary.suites.values())
-    return Status.PASSED if complete else Status.INCOMPLETE
+    return ExitStatus.PASSED if complete else ExitStatus.INCOMPLETE

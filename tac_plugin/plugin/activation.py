@@ -10,8 +10,8 @@ from tac_plugin.plugin.controller import Controller
 from tac_plugin.plugin.discovery import add_suite_paths, keep_projects_conftest
 from tac_plugin.plugin.regrade import Regrader
 from tac_plugin.plugin.resume import recast_colleagues
-from tac_plugin.runs.lock import claimed
-from tac_plugin.runs.tries import close_open_books
+from tac_plugin.runs.lock import exclusive_lock
+from tac_plugin.runs.tries import save_interrupted_cases
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -30,7 +30,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def _take_control(config: pytest.Config) -> None:
     option, folder = config.option, config.stash[RUNTIME].place.folder
     if option.tac_out:
-        hold(config, claimed(folder))
+        hold(config, exclusive_lock(folder))
     if not (option.tac_resume or option.tac_regrade) or not (folder / "run.json").exists():
         if any((folder / name).exists() for name in ("run.json", "cases")):
             raise Refusal(
@@ -41,7 +41,7 @@ def _take_control(config: pytest.Config) -> None:
         raise Refusal("--setup-only and --setup-plan cannot be tried on a stored run.")
     else:
         try:
-            close_open_books(folder)
+            save_interrupted_cases(folder)
             if not (option.tac_regrade or option.collectonly):
                 recast_colleagues(folder, config.stash[RUNTIME])
         except OSError as error:

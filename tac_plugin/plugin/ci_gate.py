@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from tac_plugin.errors import Refusal
 from tac_plugin.plugin.configuration import RUNTIME
 from tac_plugin.plugin.outcomes import attached_to
-from tac_plugin.reporting.gate import Gate, GateDecision, Status, load_baseline
+from tac_plugin.reporting.gate import ExitStatus, Gate, GateDecision, load_baseline
 from tac_plugin.reporting.run import Run
 from tac_plugin.runs.store import StoredRun
 from tac_plugin.schema.records import RunRecord
@@ -31,8 +31,8 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(ExpectedMisses(), "tac-misses")
     if not gated:
         return
-    if (told := getattr(config, "workerinput", None)) is not None:
-        config.stash[GATE] = Gate(floor, _BASELINE.validate_json(told["tac_baseline"]))
+    if (worker_input := getattr(config, "workerinput", None)) is not None:
+        config.stash[GATE] = Gate(floor, _BASELINE.validate_json(worker_input["tac_baseline"]))
         return
     try:
         start = config.invocation_params.dir
@@ -44,9 +44,9 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(GatePlugin(config, gate), "tac-gate")
 
 
-def admit(config: pytest.Config, record: RunRecord) -> None:
+def check_plan(config: pytest.Config, record: RunRecord) -> None:
     if gate := config.stash.get(GATE, None):
-        gate.admit(Run(config.stash[RUNTIME].place.folder, record, [], config.stash[RUNTIME].reports))
+        gate.check_plan(Run(config.stash[RUNTIME].place.folder, record, [], config.stash[RUNTIME].reports))
 
 
 class ExpectedMisses:
@@ -62,7 +62,7 @@ class GatePlugin:
     def __init__(self, config: pytest.Config, gate: Gate) -> None:
         self._config = config
         self._gate = gate
-        self._verdict = GateDecision([(Status.INCOMPLETE, "No case was run.")])
+        self._decision = GateDecision([(ExitStatus.INCOMPLETE, "No case was run.")])
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -72,25 +72,27 @@ class GatePlugin:
     def pytest_tac_run_finished(self, run: Run) -> None:
         from tac_plugin.reporting.outputs import write_markdown
 
-        self._verdict = self._gate.judge(run)
-        write_markdown(run, self._verdict)
+        self._decision = self._gate.decide(run)
+        write_markdown(run, self._decision)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
-        """Outermost, so that the JUnit file is there and the verdict is the last that the terminal shows."""
+        """Runs after the other hooks, so that the JUnit file exists and the decision is printed last."""
         yield
-        verdict = self._verdict
-        if verdict.status:
-            self._add_to_junit(verdict)
+        decision = self._decision
+        if decision.status:
+            self._add_to_junit(decision)
             if not pytest.ExitCode.INTERRUPTED <= session.exitstatus <= pytest.ExitCode.NO_TESTS_COLLECTED:
-                session.exitstatus = verdict.status.value
+                session.exitstatus = decision.status.value
         terminal = self._config.pluginmanager.get_plugin("terminalreporter")
         if terminal and session.exitstatus != pytest.ExitCode.USAGE_ERROR:
-            for line in verdict.lines():
-                terminal.write_line(line, bold=line == verdict.title, red=line == verdict.title and verdict.status > 0)
+            for line in decision.lines():
+                terminal.write_line(
+                    line, bold=line == decision.title, red=line == decision.title and decision.status > 0
+                )
 
-    def _add_to_junit(self, verdict: GateDecision) -> None:
-        """Misses are no failures there, so a server that reads only this file would show green."""
+    def _add_to_junit(self, decision: GateDecision) -> None:
+        """Add a failing test for the gate. Missed tasks are not failures in the JUnit file, so CI would show green."""
         if not (given := self._config.getoption("xmlpath", None)):
             return
         path = self._config.invocation_params.dir / Path(os.path.expandvars(given)).expanduser()
@@ -98,9 +100,9 @@ class GatePlugin:
             return
         tree = ElementTree.parse(path)
         suite = next(tree.iter("testsuite"))
-        kind = "failure" if verdict.status in (Status.BELOW_THE_FLOOR, Status.REGRESSED) else "error"
+        kind = "failure" if decision.status in (ExitStatus.BELOW_THE_FLOOR, ExitStatus.REGRESSED) else "error"
         case = ElementTree.SubElement(suite, "testcase", classname="tac", name="gate", time="0")
-        ElementTree.SubElement(case, kind, message=verdict.title).text = "\n".join(map(printable, verdict.reasons))
+        ElementTree.SubElement(case, kind, message=decision.title).text = "\n".join(map(printable, decision.reasons))
         for count in "tests", f"{kind}s":
             suite.set(count, str(int(suite.attrib[count]) + 1))
         tree.write(path, encoding="utf-8", xml_declaration=True)

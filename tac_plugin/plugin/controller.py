@@ -1,4 +1,4 @@
-"""The controlling process: it hears of results, accounts for cases that were cut off, and ends the run."""
+"""The controlling process: it receives results, records the cases that were interrupted, and ends the run."""
 
 import shutil
 import sys
@@ -15,13 +15,13 @@ from tac_plugin.plugin.outcomes import attached_to, reports_of
 from tac_plugin.plugin.planning import COMPLAINT, HINT
 from tac_plugin.reporting.run import Run
 from tac_plugin.runs.store import load_record, load_result
-from tac_plugin.runs.tries import close_books, close_open_books
+from tac_plugin.runs.tries import save_interrupted_case, save_interrupted_cases
 from tac_plugin.sandbox.leftovers import remove_leftovers
 from tac_plugin.schema.records import Case, ErrorRecord, Result
 
 WORKER_DIED = ErrorRecord(phase="unknown", kind="worker", message="the pytest worker died")
 REQUEUEING = ("loadscope", "loadfile", "loadgroup")
-"""These schedulers send a dead worker's case out again unasked, so its verdict is yet to come."""
+"""These schedulers send a dead worker's case out again by themselves, so its result is still to come."""
 
 
 class Controller:
@@ -30,10 +30,10 @@ class Controller:
         self._runtime = config.stash[RUNTIME]
         self._folder = self._runtime.place.folder
         self._run: Run | None = None
-        self._untold: set[str] = set()
-        """The node ids that have begun, and whose results pytest has not heard."""
+        self._unreported: set[str] = set()
+        """The node ids that have begun, and whose results have not been reported to pytest."""
         self._crashes: Counter[str] = Counter()
-        self._trouble: str | None = None
+        self._summary_error: str | None = None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -49,12 +49,12 @@ class Controller:
     def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport, sched: Any) -> None:
         if not (case := next((case for case in self._plan() if case.nodeid == crashitem), None)):
             return
-        # xdist logs this report whatever we do. As a set-up that passed, it says nothing.
+        # xdist logs this report whatever we do. Turned into a set-up that passed, it shows nowhere.
         report.outcome, report.when, report.longrepr = "passed", "setup", None
         self._crashes[crashitem] += 1
-        self._untold.add(crashitem)
+        self._unreported.add(crashitem)
         try:
-            result = close_books(self._folder, case, WORKER_DIED) or load_result(self._folder, case)
+            result = save_interrupted_case(self._folder, case, WORKER_DIED) or load_result(self._folder, case)
         except OSError:
             result = Result.of(case, status="error", error=WORKER_DIED)
         assert result
@@ -64,19 +64,19 @@ class Controller:
             with suppress(NotImplementedError):  # only some of xdist's schedulers can
                 sched.mark_test_pending(crashitem)
                 return
-        verdict, ending = reports_of(crashitem, result, self._runtime.reports[case.suite])
-        self._config.hook.pytest_runtest_logreport(report=verdict)
-        report.when, report.user_properties = ending.when, ending.user_properties
+        call_report, teardown_report = reports_of(crashitem, result, self._runtime.reports[case.suite])
+        self._config.hook.pytest_runtest_logreport(report=call_report)
+        report.when, report.user_properties = teardown_report.when, teardown_report.user_properties
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self._untold.add(nodeid)
+        self._unreported.add(nodeid)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.nodeid in self._crashes:
             vars(report).pop("node", None)  # JUnit would keep a test case for each worker that had it
         if result := attached_to(report):
-            self._untold.discard(report.nodeid)
+            self._unreported.discard(report.nodeid)
             folder = self._folder / "cases" / result.key
             self._config.hook.pytest_tac_result(config=self._config, result=result, folder=folder)
 
@@ -96,8 +96,8 @@ class Controller:
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
         elif (self._folder / "run.json").exists() and not self._config.option.collectonly:
             self._end_run()
-            whole = self._run and all(result and not result.error for _, result in self._run.outcomes)
-            if session.exitstatus == pytest.ExitCode.OK and (self._trouble or not whole):
+            complete = self._run and all(result and not result.error for _, result in self._run.outcomes)
+            if session.exitstatus == pytest.ExitCode.OK and (self._summary_error or not complete):
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -112,8 +112,8 @@ class Controller:
             if any(not result or result.error for _, result in self._run.outcomes):
                 advice = f"To finish the run, give its command again with: --tac-resume --tac-out={self._folder}"
                 terminalreporter.write_line(advice, yellow=True)
-        if self._trouble:
-            terminalreporter.write_line(self._trouble, red=True)
+        if self._summary_error:
+            terminalreporter.write_line(self._summary_error, red=True)
 
     def pytest_unconfigure(self) -> None:
         if complaint := self._config.stash.get(COMPLAINT, None):
@@ -125,16 +125,16 @@ class Controller:
 
     def _end_run(self) -> None:
         try:
-            with suppress(OSError):  # a resumed run does it in its turn
-                close_open_books(self._folder)
+            with suppress(OSError):  # if this fails, --tac-resume does it again
+                save_interrupted_cases(self._folder)
             self._run = Run.load(self._folder, self._runtime.reports)
             for case, result in self._run.outcomes:
-                if result and case.nodeid in self._untold:
+                if result and case.nodeid in self._unreported:
                     for report in reports_of(case.nodeid, result, self._run.report(case.suite)):
                         self._config.hook.pytest_runtest_logreport(report=report)
             self._config.hook.pytest_tac_run_finished(config=self._config, run=self._run)
         except (OSError, Refusal) as error:
-            self._trouble = f"The run's summaries could not be written: {error}"
+            self._summary_error = f"The run's summaries could not be written: {error}"
 
     def _plan(self) -> list[Case]:
         return load_record(self._folder).plan if (self._folder / "run.json").exists() else []

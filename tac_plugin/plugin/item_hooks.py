@@ -12,7 +12,7 @@ from tac_plugin.plugin.collection import DECLARATION
 from tac_plugin.plugin.configuration import RUNTIME
 from tac_plugin.plugin.grader_digest import grader_digest
 from tac_plugin.plugin.outcomes import attach, properties, restate
-from tac_plugin.runs.tries import close_books
+from tac_plugin.runs.tries import save_interrupted_case
 from tac_plugin.trial.trial import Trial
 
 COURSE = pytest.StashKey[type[Trial] | None]()
@@ -94,7 +94,7 @@ def pytest_sessionfinish(session: pytest.Session) -> Generator[None]:
     try:
         if (trial := _close_open_trial(session)) and not trial.result and not session.config.option.setuponly:
             with suppress(OSError):
-                close_books(runtime.place.folder, trial.case)
+                save_interrupted_case(runtime.place.folder, trial.case)
     finally:
         if stack := getattr(runtime, "stack", None):
             stack.close()

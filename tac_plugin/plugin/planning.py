@@ -16,7 +16,7 @@ from tac_plugin.plugin import ci_gate, cost_limits, resume, sampling, selection
 from tac_plugin.plugin.backends import choose_backends, choose_backends_for_regrading
 from tac_plugin.plugin.configuration import RUNTIME, hold, show_progress, uncaptured
 from tac_plugin.plugin.prompt_digests import prompt_digests
-from tac_plugin.runs.lock import shared
+from tac_plugin.runs.lock import shared_lock
 from tac_plugin.runs.store import save
 from tac_plugin.schema.records import Case, RunRecord
 from tac_plugin.trial.runtime import Runtime
@@ -80,7 +80,7 @@ def _prepare(config: pytest.Config, plan: list[Case], stored: RunRecord | None) 
         if stored:
             resume.refuse_changes(stored, record_of(config, stored.plan), plan)
         selection.refuse_unworkable(runtime, plan)
-    ci_gate.admit(config, record_of(config, stored.plan if stored else plan))
+    ci_gate.check_plan(config, record_of(config, stored.plan if stored else plan))
     if getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0":
         for warning in retirement_warnings(runtime.settings.gateway, date.today()):
             show_progress(config, warning)
@@ -97,7 +97,7 @@ def _prepare(config: pytest.Config, plan: list[Case], stored: RunRecord | None) 
     try:
         runtime.place.folder.mkdir(parents=True, exist_ok=True)
         if not config.option.setuponly:
-            hold(config, shared(runtime.place.folder))
+            hold(config, shared_lock(runtime.place.folder))
     except OSError as error:
         raise Refusal(f"The run's folder cannot be made: {error}") from None
 

@@ -8,7 +8,7 @@ from tac_plugin.plugin.collection import DECLARATION
 from tac_plugin.plugin.configuration import RUNTIME, show_progress
 from tac_plugin.plugin.item_hooks import COURSE
 from tac_plugin.plugin.outcomes import attached_to, properties, restate
-from tac_plugin.runs.circuit_breaker import Breaker
+from tac_plugin.runs.circuit_breaker import CircuitBreaker
 from tac_plugin.runs.store import load_result
 from tac_plugin.runs.tries import SUBMISSION
 from tac_plugin.schema.records import Result
@@ -33,7 +33,7 @@ def pytest_keep_stored_result(item: pytest.Item, nextitem: pytest.Item | None) -
     suite = item.config.stash[RUNTIME].reports[stored.suite]
     restate(verdict, stored, suite)
     if not item.config.option.tac_regrade:  # errors that lay apart are not in a row now
-        _breaker(item.config).hear(stored)
+        _breaker(item.config).record(stored)
     ending.user_properties += properties(stored, suite)
     _tell(item, [verdict, ending])
     return True
@@ -57,7 +57,7 @@ def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> 
         show_progress(
             config, f"trying {result.task} again, after this {fault.kind} error: {_first_line(fault.message)}"
         )
-    breaker.hear(result)
+    breaker.record(result)
     if fault and fault.stops_run:
         item.session.shouldstop = fault.message
     _tell(item, reports)
@@ -92,8 +92,8 @@ def _tell(item: pytest.Item, reports: list[pytest.TestReport]) -> None:
     item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
 
 
-def _breaker(config: pytest.Config) -> Breaker:
-    return Breaker(config.stash[RUNTIME].private_folder, config.option.tac_max_outages)
+def _breaker(config: pytest.Config) -> CircuitBreaker:
+    return CircuitBreaker(config.stash[RUNTIME].private_folder, config.option.tac_max_outages)
 
 
 def _stored(item: pytest.Item) -> Result | None:

@@ -25,8 +25,8 @@ def write_summary(terminal: pytest.TerminalReporter, run: Run) -> None:
             terminal.write_line(f"{suite}: {intervals}")
         for line in aligned(pass_table(figures)):
             terminal.write_line(f"  {line}")
-        if tally := collateral.tally(figures):
-            terminal.write_line(f"{suite}: {tally}", yellow=figures.collateral_cases > 0)
+        if damage := collateral.summary_line(figures):
+            terminal.write_line(f"{suite}: {damage}", yellow=figures.collateral_cases > 0)
     for result in run.results:
         epoch = f", epoch {result.epoch}" if run.record.settings.epochs > 1 else ""
         for line in filter(None, [correction_of(result), *collateral.listing(result, limit=3)]):

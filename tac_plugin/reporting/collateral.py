@@ -20,7 +20,7 @@ def listing(result: Result, limit: int) -> list[str]:
     return [*map(describe, damage[:limit]), *rest]
 
 
-def tally(figures: Figures) -> str | None:
+def summary_line(figures: Figures) -> str | None:
     if not figures.collateral_checked:
         return None
     checked = f"{figures.collateral_checked} {'case' if figures.collateral_checked == 1 else 'cases'}"

@@ -24,7 +24,7 @@ class Mismatch(BaseModel, frozen=True):
 
     @property
     def blocks(self) -> bool:
-        """The agent is what is compared. Which sandbox or services ran is only shown: the data in them is checked."""
+        """The agent may differ. So may the sandbox and the services, since the data in them is checked separately."""
         return self.topic not in ("agent", "world")
 
     def __str__(self) -> str:
@@ -41,7 +41,7 @@ def mismatches(a: StoredRun, b: Run) -> list[Mismatch]:
 
 
 def unchecked(a: StoredRun, b: Run) -> Iterator[str]:
-    """What cannot be known to be the same."""
+    """Notes on what may differ between the runs and cannot be checked."""
     for name, run in ("A", a), ("B", b):
         if run.record.imported:
             yield f"Warning: {name} was imported, so its graders, judge, colleagues and limits could not be checked."

@@ -1,4 +1,4 @@
-"""Two runs side by side, task by task. Every difference is B less A."""
+"""Two runs side by side, task by task. Every difference is B minus A."""
 
 from statistics import fmean
 
@@ -17,14 +17,14 @@ from tac_plugin.util.text import printable
 DIGITS = 12
 
 
-class Side(BaseModel):
+class RunLabel(BaseModel):
     folder: str
     agent: str
     model: str | None
 
 
-class Pair(BaseModel):
-    """One task, averaged over each run's epochs. A side is None while one of its epochs has no score."""
+class TaskPair(BaseModel):
+    """One task, averaged over each run's epochs. A run's figures are None if one of those epochs has no score."""
 
     task: str
     department: str | None
@@ -33,35 +33,35 @@ class Pair(BaseModel):
     resolved_a: float | None
     resolved_b: float | None
     difference: float | None
-    """Of the scores."""
+    """`score_b` minus `score_a`."""
 
 
 class SuiteComparison(BaseModel):
     a: Figures
     b: Figures
-    """These two cover the tasks that both runs planned."""
+    """`a` and `b` cover the tasks that both runs planned."""
     difference: Estimate | None
     resolved_difference: Estimate | None
-    """These two are None unless both sides are complete."""
-    pairs: list[Pair]
+    """Both differences are None unless both runs are complete."""
+    pairs: list[TaskPair]
     gained: list[str]
     lost: list[str]
     """The tasks that flipped: B passes them in a larger share of its epochs than A, or in a smaller."""
 
 
-class Comparison(BaseModel):
+class RunComparison(BaseModel):
     format_version: int = FORMAT_VERSION
-    a: Side
-    b: Side
+    a: RunLabel
+    b: RunLabel
     suites: dict[str, SuiteComparison]
     forced: list[Mismatch]
-    """What differs and should not."""
+    """The differences that make the runs not comparable, which --force overrode."""
     allowed: list[Mismatch]
     """What differs in the agent, the sandbox and the services."""
     notes: list[str]
 
 
-def compare(a: Run, b: Run, force: bool = False) -> Comparison:
+def compare(a: Run, b: Run, force: bool = False) -> RunComparison:
     found = mismatches(a, b)
     first, second = (group(run.outcomes, lambda case: case.suite) for run in (a, b))
     suites = {name: paired for name in first if (paired := _compare_suite(first[name], second.get(name, [])))}
@@ -74,7 +74,7 @@ def compare(a: Run, b: Run, force: bool = False) -> Comparison:
     for name, run, other in ("A", a, b), ("B", b, a):
         notes += [f"{name}: {note}" for note in run.summary.notes if note not in other.summary.notes]
     allowed = [mismatch for mismatch in found if not mismatch.blocks]
-    return Comparison(a=_side(a), b=_side(b), suites=suites, forced=forced, allowed=allowed, notes=notes)
+    return RunComparison(a=_label(a), b=_label(b), suites=suites, forced=forced, allowed=allowed, notes=notes)
 
 
 def explain(a: StoredRun, b: Run, blocking: list[Mismatch]) -> str:
@@ -86,16 +86,16 @@ def explain(a: StoredRun, b: Run, blocking: list[Mismatch]) -> str:
     return "\n".join(lines)
 
 
-def _side(run: Run) -> Side:
+def _label(run: Run) -> RunLabel:
     model = run.record.settings.gateway.models.get("agent")
-    return Side(folder=str(run.folder), agent=run.record.settings.agent, model=model.name if model else None)
+    return RunLabel(folder=str(run.folder), agent=run.record.settings.agent, model=model.name if model else None)
 
 
 def _compare_suite(a: list[Outcome], b: list[Outcome]) -> SuiteComparison | None:
     first, second = (group(outcomes, lambda case: case.task) for outcomes in (a, b))
     if not (pairs := [_pair(first[task], second[task]) for task in first if task in second]):
         return None
-    moved = {pair.task: _less(pair.resolved_b, pair.resolved_a) for pair in pairs}
+    moved = {pair.task: _difference(pair.resolved_b, pair.resolved_a) for pair in pairs}
     return SuiteComparison(
         a=Figures.of([outcome for pair in pairs for outcome in first[pair.task]]),
         b=Figures.of([outcome for pair in pairs for outcome in second[pair.task]]),
@@ -107,20 +107,20 @@ def _compare_suite(a: list[Outcome], b: list[Outcome]) -> SuiteComparison | None
     )
 
 
-def _pair(first: list[Outcome], second: list[Outcome]) -> Pair:
+def _pair(first: list[Outcome], second: list[Outcome]) -> TaskPair:
     (case, _), a, b = second[0], Figures.of(first), Figures.of(second)
-    return Pair(
+    return TaskPair(
         task=case.task,
         department=case.department,
         score_a=a.score,
         score_b=b.score,
         resolved_a=a.resolved,
         resolved_b=b.resolved,
-        difference=_less(b.score, a.score),
+        difference=_difference(b.score, a.score),
     )
 
 
-def _less(b: float | None, a: float | None) -> float | None:
+def _difference(b: float | None, a: float | None) -> float | None:
     return None if a is None or b is None else round(b - a, DIGITS) + 0.0
 
 

@@ -7,19 +7,19 @@ from pathlib import Path
 
 from tac_plugin.errors import Refusal
 from tac_plugin.reporting.comparability import mismatches, unchecked
-from tac_plugin.reporting.comparison import DIGITS, Comparison, SuiteComparison, compare, explain
+from tac_plugin.reporting.comparison import DIGITS, RunComparison, SuiteComparison, compare, explain
 from tac_plugin.reporting.intervals import interval
 from tac_plugin.reporting.run import Run
 from tac_plugin.reporting.suite_report import SuiteReport
 from tac_plugin.reporting.table import headline, percent
-from tac_plugin.reporting.wording import comparison_lines, finding
+from tac_plugin.reporting.wording import comparison_lines, conclusion
 from tac_plugin.runs.store import StoredRun, load_stored_run
 from tac_plugin.schema.records import RunRecord
 from tac_plugin.util.text import printable, some
 
 
-class Status(IntEnum):
-    """Exit statuses, clear of pytest's. Where several apply, the highest counts."""
+class ExitStatus(IntEnum):
+    """These do not overlap with pytest's exit statuses. Where several apply, the highest counts."""
 
     PASSED = 0
     BELOW_THE_FLOOR = 10
@@ -28,17 +28,17 @@ class Status(IntEnum):
     INCOMPLETE = 13
 
 
-Finding = tuple[Status, str]
-SIDES = ("Baseline (A)", "This run (B)")
+Finding = tuple[ExitStatus, str]
+RUN_NAMES = ("Baseline (A)", "This run (B)")
 
 
 @dataclass(frozen=True)
 class GateDecision:
     findings: list[Finding]
-    comparison: Comparison | None = None
+    comparison: RunComparison | None = None
 
     @property
-    def status(self) -> Status:
+    def status(self) -> ExitStatus:
         return max(status for status, _ in self.findings)
 
     @property
@@ -51,7 +51,7 @@ class GateDecision:
         return [words for _, words in sorted(self.findings, key=lambda each: -each[0])]
 
     def lines(self) -> list[str]:
-        paired = [*comparison_lines(self.comparison, *SIDES), ""] if self.comparison else []
+        paired = [*comparison_lines(self.comparison, *RUN_NAMES), ""] if self.comparison else []
         return ["", *paired, self.title, *(f"  {printable(reason)}" for reason in self.reasons)]
 
 
@@ -71,13 +71,13 @@ def load_baseline(folder: Path, reports: Mapping[str, SuiteReport]) -> StoredRun
 
 @dataclass(frozen=True)
 class Gate:
-    """Each suite must meet its terms by itself."""
+    """Each suite of a run must pass on its own."""
 
     floor: float | None
     baseline: StoredRun | None
 
-    def admit(self, run: Run) -> None:
-        """Refuse a run that has not begun, if no outcome of it could be judged."""
+    def check_plan(self, run: Run) -> None:
+        """Refuse a run before it starts, if the gate could not decide on it whatever its results."""
         if why := self._why_partial(run.record):
             raise Refusal(why)
         if self.baseline and (blocking := [each for each in mismatches(self.baseline, run) if each.blocks]):
@@ -85,19 +85,19 @@ class Gate:
                 f"{explain(self.baseline, run, blocking)}\nRun with the settings of A, or make a new baseline."
             )
 
-    def judge(self, run: Run) -> GateDecision:
+    def decide(self, run: Run) -> GateDecision:
         if why := self._why_partial(run.record):
-            return GateDecision([(Status.INCOMPLETE, why)])
-        findings = [each for suite in run.summary.suites for each in self._by_itself(run, suite)]
+            return GateDecision([(ExitStatus.INCOMPLETE, why)])
+        findings = [each for suite in run.summary.suites for each in self._against_floor(run, suite)]
         if not findings:
-            return GateDecision([(Status.INCOMPLETE, "No case was planned.")])
+            return GateDecision([(ExitStatus.INCOMPLETE, "No case was planned.")])
         if not self.baseline:
             return GateDecision(findings)
         if blocking := [each for each in mismatches(self.baseline, run) if each.blocks]:
-            findings += [(Status.NOT_COMPARABLE, f"The baseline (A) differs in {each}") for each in blocking]
+            findings += [(ExitStatus.NOT_COMPARABLE, f"The baseline (A) differs in {each}") for each in blocking]
             return GateDecision(findings)
         comparison = compare(Run.of(self.baseline, run.reports), run)
-        findings += [(Status.PASSED, doubt) for doubt in unchecked(self.baseline, run)]
+        findings += [(ExitStatus.PASSED, note) for note in unchecked(self.baseline, run)]
         findings += [each for name, suite in comparison.suites.items() for each in _against_baseline(name, suite)]
         return GateDecision(findings, comparison)
 
@@ -118,32 +118,38 @@ class Gate:
             return "--last-failed and --stepwise choose cases by their outcome, so their score cannot be gated."
         return None
 
-    def _by_itself(self, run: Run, suite: str) -> Iterator[Finding]:
+    def _against_floor(self, run: Run, suite: str) -> Iterator[Finding]:
         figures = run.summary.suites[suite]
         if (score := figures.score) is None:
-            yield Status.INCOMPLETE, f"{suite}: {headline(figures)}"
+            yield ExitStatus.INCOMPLETE, f"{suite}: {headline(figures)}"
         elif self.floor is None:
-            yield Status.PASSED, f"{suite}: complete, with a score of {percent(score)}"
+            yield ExitStatus.PASSED, f"{suite}: complete, with a score of {percent(score)}"
         elif round(score - self.floor, DIGITS) >= 0:
-            yield Status.PASSED, f"{suite}: the score of {percent(score)} meets the floor of {100 * self.floor:g}%"
+            yield ExitStatus.PASSED, f"{suite}: the score of {percent(score)} meets the floor of {100 * self.floor:g}%"
         else:
             shown = f"{score:.6%}" if percent(score) == percent(self.floor) else percent(score)
-            yield Status.BELOW_THE_FLOOR, f"{suite}: the score of {shown} is below the floor of {100 * self.floor:g}%"
+            yield (
+                ExitStatus.BELOW_THE_FLOOR,
+                f"{suite}: the score of {shown} is below the floor of {100 * self.floor:g}%",
+            )
 
 
 def _against_baseline(name: str, suite: SuiteComparison) -> Iterator[Finding]:
     if not suite.difference:
         return
     if _beyond_noise(changes := [pair.difference or 0 for pair in suite.pairs]):
-        yield Status.REGRESSED, f"{name}: against the baseline, {finding(suite)}"
+        yield ExitStatus.REGRESSED, f"{name}: against the baseline, {conclusion(suite)}"
     elif max(changes) < 0:
-        # No interval on five tasks or fewer can leave out zero, and a collapse must not pass for that reason.
-        yield Status.REGRESSED, f"{name}: every task scored lower than in the baseline ({len(changes)} in all)"
+        # With five tasks or fewer the interval always includes zero, so a drop in every task needs its own rule.
+        yield ExitStatus.REGRESSED, f"{name}: every task scored lower than in the baseline ({len(changes)} in all)"
     else:
-        yield Status.PASSED, f"{name}: against the baseline, {finding(suite)}"
+        yield ExitStatus.PASSED, f"{name}: against the baseline, {conclusion(suite)}"
         worst = [-(pair.score_a or 0) for pair in suite.pairs]
         if not _beyond_noise(worst) and max(worst) == 0:
-            yield Status.PASSED, f"Warning: {name} would pass this baseline even with a score of 0. Set a floor too."
+            yield (
+                ExitStatus.PASSED,
+                f"Warning: {name} would pass this baseline even with a score of 0. Set a floor too.",
+            )
 
 
 def _beyond_noise(changes: list[float]) -> bool:

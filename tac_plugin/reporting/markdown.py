@@ -1,13 +1,13 @@
 """Markdown for a pull request. Every list and every quotation is cut short, so that it fits in a comment.
 
-Other people's words go in code spans, where no host makes a mention or a link of them, and never in a table.
+Text from an agent or a case goes in code spans, so that it cannot become a mention or a link, and never in a table.
 """
 
 import re
 
 from tac_plugin.reporting import collateral, wording
-from tac_plugin.reporting.comparison import Comparison
-from tac_plugin.reporting.gate import SIDES, GateDecision
+from tac_plugin.reporting.comparison import RunComparison
+from tac_plugin.reporting.gate import RUN_NAMES, GateDecision
 from tac_plugin.reporting.run import Run
 from tac_plugin.reporting.summary import Figures, SuiteFigures
 from tac_plugin.reporting.table import headline
@@ -23,27 +23,30 @@ _WORD = re.compile(r"`([^`]+)`([.,:;]?)(?!\S)|\S+")
 _PLAIN = re.compile(r"\(?([A-Za-z][A-Za-z'-]*|[+-]?\d+(\.\d+)?%?)[).,:;]*")
 
 
-def run_markdown(run: Run, verdict: GateDecision | None = None) -> str:
-    settings, comparison = run.record.settings, verdict.comparison if verdict else None
+def run_markdown(run: Run, decision: GateDecision | None = None) -> str:
+    settings, comparison = run.record.settings, decision.comparison if decision else None
     model = settings.gateway.models.get("agent")
-    blocks = [f"## {verdict.title}", _list(list(map(_prose, verdict.reasons)))] if verdict else ["## Results"]
+    blocks = [f"## {decision.title}", _list(list(map(_prose, decision.reasons)))] if decision else ["## Results"]
     if not run.record.imported:
         blocks.append(f"Agent {_code(settings.agent)}" + (f", model {_code(model.name)}." if model else "."))
     for name, figures in run.summary.suites.items():
         blocks += [f"### {_prose(name)}", *_suite(figures, run.record.imported)]
         if comparison and name in comparison.suites:
-            blocks += _paired(comparison, name, *SIDES)
+            blocks += _paired(comparison, name, *RUN_NAMES)
     unscored = [_case(*outcome) for outcome in run.outcomes if not outcome[1] or outcome[1].status != "scored"]
     missed = [_case(case, result) for case, result in run.outcomes if result and result.passed is False]
     blocks += [*_folded("Cases with no score", unscored, shown=True), *_folded("Cases missed", missed)]
     return _document([*blocks, *_notes(wording.caveats(comparison) if comparison else run.summary.notes)])
 
 
-def comparison_markdown(comparison: Comparison) -> str:
-    sides = {"A": comparison.a, "B": comparison.b}
-    blocks = ["## Comparison", _list([f"{name}: {_code(wording.who(s), LINE_LIMIT)}" for name, s in sides.items()])]
+def comparison_markdown(comparison: RunComparison) -> str:
+    runs = {"A": comparison.a, "B": comparison.b}
+    blocks = [
+        "## Comparison",
+        _list([f"{name}: {_code(wording.describe_run(s), LINE_LIMIT)}" for name, s in runs.items()]),
+    ]
     for name, suite in comparison.suites.items():
-        blocks += [f"### {_prose(name)}", f"From A to B, {wording.finding(suite)}.", *_paired(comparison, name)]
+        blocks += [f"### {_prose(name)}", f"From A to B, {wording.conclusion(suite)}.", *_paired(comparison, name)]
     return _document([*blocks, *_notes(wording.caveats(comparison))])
 
 
@@ -53,7 +56,7 @@ def _suite(figures: SuiteFigures, imported: bool) -> list[str]:
     cost = "unknown" if usage.cost_usd is None else usage.qualified(f"${usage.cost_usd:.2f}")
     facts = [
         wording.intervals_line(figures),
-        collateral.tally(figures),
+        collateral.summary_line(figures),
         None if imported else f"cost {cost}",
     ]
     blocks.append(_list([fact for fact in facts if fact]))
@@ -72,7 +75,7 @@ def _cells(figures: Figures) -> wording.Cells:
     )
 
 
-def _paired(comparison: Comparison, name: str, a: str = "A", b: str = "B") -> list[str]:
+def _paired(comparison: RunComparison, name: str, a: str = "A", b: str = "B") -> list[str]:
     blocks = [_table(wording.difference_table(comparison.suites[name], a, b))]
     for way, pairs in wording.flips(comparison.suites[name]).items():
         blocks += [f"{way} ({len(pairs)}):", _list([f"{_code(pair.task)}: {wording.flip(pair)}" for pair in pairs])]

@@ -21,9 +21,9 @@ def notes_on(run: StoredRun, reports: Mapping[str, SuiteReport]) -> list[str]:
     models = {role: model.name for role, model in settings.gateway.models.items()}
     notes = []
     if "agent" not in models:
-        helpers_ran = any(usage.turns for result in results for usage in result.usage.values())
+        other_models_ran = any(usage.turns for result in results for usage in result.usage.values())
         notes.append(
-            f"No model was run{' as the agent' if helpers_ran else ''}: "
+            f"No model was run{' as the agent' if other_models_ran else ''}: "
             f"these are the figures of the `{settings.agent}` agent."
         )
     if record.left_out_for_judge:
@@ -46,10 +46,10 @@ def notes_on(run: StoredRun, reports: Mapping[str, SuiteReport]) -> list[str]:
     notes += _notes_on_translation(results)
     if settings.attempts > 1:
         notes.append(f"The agent could submit up to {settings.attempts} times.")
-    if unheld := sorted({name for result in results for name, limit in result.caps.items() if limit is None}):
-        notes.append(f"This host did not allow these sandbox caps: {', '.join(unheld)}.")
-    if starved := _names(result.task for result in results if result.out_of_memory_kills):
-        notes.append(f"Warning: processes were killed for lack of memory in: {starved}.")
+    if not_enforced := sorted({name for result in results for name, limit in result.caps.items() if limit is None}):
+        notes.append(f"This host did not allow these sandbox caps: {', '.join(not_enforced)}.")
+    if out_of_memory := _names(result.task for result in results if result.out_of_memory_kills):
+        notes.append(f"Warning: processes were killed for lack of memory in: {out_of_memory}.")
     notes += notes_on_usage(sum((usage for result in results for usage in result.usage.values()), Usage()))
     return notes + _notes_on_grades(record, results)
 

@@ -16,5 +16,5 @@ def write_outputs(run: Run) -> None:
     write_report(run)
 
 
-def write_markdown(run: Run, verdict: GateDecision | None = None) -> None:
-    write_atomically(run.folder / "summary.md", run_markdown(run, verdict))
+def write_markdown(run: Run, decision: GateDecision | None = None) -> None:
+    write_atomically(run.folder / "summary.md", run_markdown(run, decision))

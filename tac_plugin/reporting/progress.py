@@ -18,15 +18,15 @@ class Activity(BaseModel):
     name: str
     phase: str
     turns: int | None
-    """The agent's, if it has a model."""
+    """The agent's turns. None if it has no model."""
     usage: Usage
-    """Of all roles."""
+    """The total over all roles."""
     seconds: float
     time_left: float | None
 
 
 class Heartbeat(BaseModel):
-    """What each worker says of itself, again and again."""
+    """The status that each worker sends at regular intervals."""
 
     planned: int
     activity: Activity | None = None
@@ -50,10 +50,10 @@ class Progress:
 
     def receive(self, worker: str, host: str, heartbeat: Heartbeat) -> None:
         self._heartbeats[worker] = heartbeat
-        if told := heartbeat.spending:
-            known = self._gateways.get((host, told.gateway), told)
-            self._gateways[host, told.gateway] = max(
-                told, known, key=lambda s: (s.usage.tokens, s.usage.uncounted_calls)
+        if reported := heartbeat.spending:
+            known = self._gateways.get((host, reported.gateway), reported)
+            self._gateways[host, reported.gateway] = max(
+                reported, known, key=lambda s: (s.usage.tokens, s.usage.uncounted_calls)
             )
 
     def forget(self, worker: str) -> None:
@@ -66,7 +66,7 @@ class Progress:
             self._durations[key] = sum(result.seconds.values())
 
     def spent_on(self, host: str) -> float:
-        """Since this start, by gateways that have been lost too."""
+        """Dollars spent since this start, including those of gateways that have died."""
         return sum(spending.dollars for (where, _), spending in self._gateways.copy().items() if where == host)
 
     def running(self) -> list[Activity]:
@@ -102,9 +102,9 @@ class Progress:
         if not (durations := list(self._durations.values())):
             return None
         usual = fmean(durations)
-        rests = [max(usual - activity.seconds, 0) for activity in self.running()]
-        waiting = max(unfinished - len(rests), 0)
-        return max((sum(rests) + waiting * usual) / workers, usual * bool(waiting), *rests)
+        remaining = [max(usual - activity.seconds, 0) for activity in self.running()]
+        waiting = max(unfinished - len(remaining), 0)
+        return max((sum(remaining) + waiting * usual) / workers, usual * bool(waiting), *remaining)
 
 
 def dollars_in(results: Sequence[Result]) -> float | None:

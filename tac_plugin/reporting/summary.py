@@ -38,13 +38,13 @@ class Figures(BaseModel):
     """The score if every case without one got nothing, and if each got full marks."""
     score_interval: Interval | None = None
     resolved_interval: Interval | None = None
-    """These two are as an `Estimate`'s."""
+    """Both are 95% intervals, as in `Estimate`."""
     pass_at_k: dict[int, Estimate] = {}
     pass_hat_k: dict[int, Estimate] = {}
     """By k, the chance that a task passes in any of k epochs, and in all of them. Empty while a case has no score."""
     original_resolved: float | None = None
     original_score: float | None = None
-    """These two are before errata, where errata were applied."""
+    """`resolved` and `score` before errata, where errata were applied."""
     collateral_checked: int = 0
     collateral_cases: int = 0
     """Of the cases that could be checked for collateral damage, those with any."""

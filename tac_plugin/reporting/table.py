@@ -10,7 +10,7 @@ from tac_plugin.schema.usage import Usage
 Level = Literal["task", "department", "suite"]
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     level: Level
     name: str
     cells: tuple[str, ...]
@@ -22,11 +22,11 @@ def headings(run: Run, suite: str) -> tuple[str, ...]:
     return "Points", "Resolved", "Checkpoints", "Score", *extra, "Turns", "Cost", *uncounted
 
 
-def suite_rows(run: Run, suite: str) -> list[Row]:
+def suite_rows(run: Run, suite: str) -> list[TableRow]:
     outcomes = [(case, result) for case, result in run.outcomes if case.suite == suite]
     columns = run.report(suite).extra_columns(run.record).values()
 
-    def row(level: Level, name: str, members: list[Outcome], figures: Figures) -> Row:
+    def row(level: Level, name: str, members: list[Outcome], figures: Figures) -> TableRow:
         usage = sum(figures.usage.values(), Usage())
         cells = (
             _points(members) if level == "task" else _coverage(figures),
@@ -35,7 +35,9 @@ def suite_rows(run: Run, suite: str) -> list[Row]:
             str(figures.usage.get("agent", Usage()).turns),
             "unknown" if usage.cost_usd is None else usage.at_least(f"${usage.cost_usd:.4f}"),
         )
-        return Row(level, name, (*cells, str(usage.uncounted_calls)) if _has_uncounted_calls(run, suite) else cells)
+        return TableRow(
+            level, name, (*cells, str(usage.uncounted_calls)) if _has_uncounted_calls(run, suite) else cells
+        )
 
     whole = run.summary.suites[suite]
     tasks, departments = group(outcomes, lambda case: case.task), group(outcomes, lambda case: case.department or "")

@@ -1,6 +1,6 @@
 """Intervals, differences and reasons, in the words that the terminal and the files share."""
 
-from tac_plugin.reporting.comparison import Comparison, Pair, Side, SuiteComparison
+from tac_plugin.reporting.comparison import RunComparison, RunLabel, SuiteComparison, TaskPair
 from tac_plugin.reporting.intervals import Interval
 from tac_plugin.reporting.summary import Estimate, Figures
 from tac_plugin.reporting.table import percent
@@ -31,7 +31,7 @@ def intervals_line(figures: Figures) -> str | None:
 
 
 def pass_table(figures: Figures) -> list[Cells]:
-    """With its heading. Empty for one epoch, where both figures are `resolved`."""
+    """The rows of pass@k and pass^k, with a heading. Empty for one epoch, where both equal `resolved`."""
     rows = [
         (str(k), *(with_interval(each.value, each.interval) for each in (any_of, figures.pass_hat_k[k])))
         for k, any_of in figures.pass_at_k.items()
@@ -40,45 +40,47 @@ def pass_table(figures: Figures) -> list[Cells]:
 
 
 def difference_table(suite: SuiteComparison, a: str = "A", b: str = "B") -> list[Cells]:
-    sides = suite.a, suite.b
+    runs = suite.a, suite.b
     return [
         ("", a, b, "Difference"),
-        ("Score", *(with_interval(s.score, s.score_interval) for s in sides), in_points(suite.difference)),
+        ("Score", *(with_interval(s.score, s.score_interval) for s in runs), in_points(suite.difference)),
         (
             "Resolved",
-            *(with_interval(s.resolved, s.resolved_interval) for s in sides),
+            *(with_interval(s.resolved, s.resolved_interval) for s in runs),
             in_points(suite.resolved_difference),
         ),
-        ("Cases scored", *(f"{side.scored} of {side.planned}" for side in sides), ""),
+        ("Cases scored", *(f"{run.scored} of {run.planned}" for run in runs), ""),
     ]
 
 
-def finding(suite: SuiteComparison) -> str:
+def conclusion(suite: SuiteComparison) -> str:
     if not suite.difference:
         return "no difference is given, since a run is incomplete"
     if not (ends := suite.difference.interval):
         return f"the score differs by {in_points(suite.difference)}, on one task, which gives no interval"
-    side = "lower by more than noise" if ends[1] < 0 else "higher by more than noise" if ends[0] > 0 else "within noise"
-    return f"the score is {side}: {in_points(suite.difference)} over {len(suite.pairs)} paired tasks"
+    direction = (
+        "lower by more than noise" if ends[1] < 0 else "higher by more than noise" if ends[0] > 0 else "within noise"
+    )
+    return f"the score is {direction}: {in_points(suite.difference)} over {len(suite.pairs)} paired tasks"
 
 
-def flips(suite: SuiteComparison) -> dict[str, list[Pair]]:
-    """The largest first."""
+def flips(suite: SuiteComparison) -> dict[str, list[TaskPair]]:
+    """The tasks that were lost and gained, the largest change first."""
     pairs = sorted(suite.pairs, key=lambda pair: -abs(pair.difference or 0))
     ways = {"Lost": suite.lost, "Gained": suite.gained}
     return {way: [pair for pair in pairs if pair.task in tasks] for way, tasks in ways.items() if tasks}
 
 
-def flip(pair: Pair) -> str:
+def flip(pair: TaskPair) -> str:
     resolved = f"resolved {pair.resolved_a:.0%} to {pair.resolved_b:.0%}"
     return f"{resolved}, score {percent(pair.score_a)} to {percent(pair.score_b)}"
 
 
-def who(side: Side) -> str:
-    return f"{side.folder} ({', '.join(filter(None, (side.agent, side.model)))})"
+def describe_run(run: RunLabel) -> str:
+    return f"{run.folder} ({', '.join(filter(None, (run.agent, run.model)))})"
 
 
-def caveats(comparison: Comparison) -> list[str]:
+def caveats(comparison: RunComparison) -> list[str]:
     return [
         *(f"Warning: forced, despite a difference in {mismatch}" for mismatch in comparison.forced),
         *(f"Differs in {mismatch}" for mismatch in comparison.allowed),
@@ -86,10 +88,10 @@ def caveats(comparison: Comparison) -> list[str]:
     ]
 
 
-def comparison_lines(comparison: Comparison, a: str = "A", b: str = "B") -> list[str]:
-    lines = [f"{a}: {who(comparison.a)}", f"{b}: {who(comparison.b)}"]
+def comparison_lines(comparison: RunComparison, a: str = "A", b: str = "B") -> list[str]:
+    lines = [f"{a}: {describe_run(comparison.a)}", f"{b}: {describe_run(comparison.b)}"]
     for name, suite in comparison.suites.items():
-        lines += ["", *aligned(difference_table(suite, a, b)), f"{name}: {finding(suite)}"]
+        lines += ["", *aligned(difference_table(suite, a, b)), f"{name}: {conclusion(suite)}"]
         for way, pairs in flips(suite).items():
             lines += [f"{way} ({len(pairs)}):", *(f"  {pair.task}: {flip(pair)}" for pair in pairs)]
     return list(map(printable, lines))
@@ -101,9 +103,9 @@ def aligned(rows: list[Cells]) -> list[str]:
 
 
 def reason(result: Result, first_lines: bool = False) -> str:
-    """Why the case has no score, or less than full marks. Below a checkpoint's first line stands pytest's diff."""
+    """Why the case has no score, or less than full marks. `first_lines` leaves out pytest's diffs."""
     if result.error:
         return f"{result.error.kind} error in {result.error.phase}: {result.error.message}"
     lost = [check for check in result.checkpoints if not check.full and not result.passed]
-    told = ((check.name, check.reason.partition("\n")[0] if first_lines else check.reason) for check in lost)
-    return result.skip_reason or " | ".join(": ".join(filter(None, words)) for words in told)
+    reasons = ((check.name, check.reason.partition("\n")[0] if first_lines else check.reason) for check in lost)
+    return result.skip_reason or " | ".join(": ".join(filter(None, words)) for words in reasons)

@@ -10,7 +10,7 @@ BLOB_NAME = re.compile("[0-9a-f]{64}")
 
 
 def blobs_named_in(case_folder: Path) -> set[str]:
-    """By its saved services, those of earlier tries included."""
+    """The blobs that the case's service snapshots name, including those of earlier tries."""
     names: set[str] = set()
     for snapshot in *case_folder.glob("services/*.json"), *case_folder.glob("earlier/*/services/*.json"):
         try:

@@ -7,11 +7,11 @@ from tac_plugin.errors import EvidenceLacking
 from tac_plugin.schema.records import Result
 from tac_plugin.util.files import write_atomically
 
-# These may be one task's own bug, which its epochs then meet one after another.
+# These kinds of error may come from a bug in one task, which would repeat in each of its epochs.
 COUNTED_ONCE_A_TASK = ("case", "grader", "harness")
 
 
-class Breaker:
+class CircuitBreaker:
     def __init__(self, private_folder: Path, limit: int) -> None:
         self._streak = private_folder / "outages"
         self._reason = private_folder / "stop"
@@ -21,7 +21,7 @@ class Breaker:
         """Why no further case should begin."""
         return self._reason.read_text() if self._reason.exists() else None
 
-    def hear(self, result: Result) -> None:
+    def record(self, result: Result) -> None:
         fault = result.not_regraded or result.error
         if result.status == "skipped" or (fault and fault.kind in ("skipped", *EvidenceLacking.KINDS)):
             return

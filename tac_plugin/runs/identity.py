@@ -9,7 +9,7 @@ from tac_plugin.schema.records import RunRecord
 Topic = Literal["agent", "tasks", "graders", "judge", "colleagues", "limits", "world"]
 
 # The first prefix that fits a setting's path gives its topic, and the name under which users know it.
-_KNOWN: dict[str, tuple[Topic, str]] = {
+_TOPICS: dict[str, tuple[Topic, str]] = {
     "agent_command": ("agent", "--tac-agent-command"),
     "agent": ("agent", "--tac-agent"),
     "harness_settings": ("agent", "tac_harness_settings"),
@@ -50,8 +50,8 @@ _KNOWN: dict[str, tuple[Topic, str]] = {
     "image": ("world", "--tac-image"),
     "images": ("world", "--tac-use-image"),
 }
-# These decide whether a case ends in an error, never its score, so mending a run may well change them.
-_FREE = (
+# These decide whether a case ends in an error, never its score, so they may change when a run is resumed.
+_IGNORED = (
     "phase_timeout",
     "service_timeout",
     "run_cost_limit",
@@ -73,7 +73,7 @@ class Difference(NamedTuple):
 
 
 def differences(first: RunRecord, second: RunRecord) -> list[Difference]:
-    """The settings that could sway a score and are not the same. The plans are not compared."""
+    """The settings that could affect a score and are not the same. The plans are not compared."""
     one, other = _values(first), _values(second)
     return [
         Difference(*_described(path), one.get(path), other.get(path))
@@ -85,7 +85,7 @@ def differences(first: RunRecord, second: RunRecord) -> list[Difference]:
 def _values(record: RunRecord) -> dict[str, Any]:
     fields = record.settings.model_dump(mode="json") | record.model_dump(include={"prompts", "errata_version"})
     fields["suite_defaults"] = {name: each for name, each in fields["suite_defaults"].items() if name in record.suites}
-    return {path: value for path, value in _leaves(fields) if path not in _FREE and not path.endswith(_ADDRESSES)}
+    return {path: value for path, value in _leaves(fields) if path not in _IGNORED and not path.endswith(_ADDRESSES)}
 
 
 def _leaves(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -94,11 +94,11 @@ def _leaves(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
 
 
 def _described(path: str) -> tuple[Topic, str]:
-    for prefix, (topic, name) in _KNOWN.items():
+    for prefix, (topic, name) in _TOPICS.items():
         if path == prefix or path.startswith(f"{prefix}."):
             rest = path.removeprefix(prefix).lstrip(".")
             return topic, f"{name}{'_' if name in ('tac', 'tac_judge') else ' '}{rest}".strip()
-    return "limits", path  # a setting that is new must not slip through
+    return "limits", path  # a setting that is not listed above still counts as a difference
 
 
 def _shown(value: Any) -> str:

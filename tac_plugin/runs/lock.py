@@ -11,7 +11,7 @@ LOCK = ".lock"
 
 
 @contextmanager
-def claimed(folder: Path) -> Iterator[None]:
+def exclusive_lock(folder: Path) -> Iterator[None]:
     """Makes the folder, and removes it again if nothing was put there."""
     made = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
@@ -24,7 +24,7 @@ def claimed(folder: Path) -> Iterator[None]:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise Refusal(f"Another run is writing to {folder}. Wait for it, or choose another folder.") from None
-        fcntl.flock(file, fcntl.LOCK_SH)  # which its workers can share
+        fcntl.flock(file, fcntl.LOCK_SH)  # downgraded, so that the run's workers can take it too
         try:
             yield
         finally:
@@ -36,15 +36,15 @@ def claimed(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def shared(folder: Path) -> Iterator[None]:
+def shared_lock(folder: Path) -> Iterator[None]:
     """For each process that runs cases. A worker may go on for some seconds after its controller was killed."""
     with (folder / LOCK).open("a+") as file:
         fcntl.flock(file, fcntl.LOCK_SH)
         yield
 
 
-def is_claimed(folder: Path) -> bool:
-    """For a reader, who must write nothing there."""
+def is_locked(folder: Path) -> bool:
+    """Whether a run is writing to the folder. The check itself writes nothing."""
     try:
         with (folder / LOCK).open() as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tac_plugin.errors import Refusal
 from tac_plugin.runs import identity
 from tac_plugin.runs.blobs import blobs_named_in
-from tac_plugin.runs.lock import is_claimed
+from tac_plugin.runs.lock import is_locked
 from tac_plugin.runs.store import StoredRun, has_plain_folder, load_stored_run, save
 from tac_plugin.runs.tries import UNFINISHED
 from tac_plugin.schema.records import RunRecord, Shard
@@ -38,7 +38,7 @@ def _load(folder: Path, out: Path) -> StoredRun:
         raise Refusal(f"{folder} is no shard: it was not run with --tac-shard.")
     if out.resolve().is_relative_to(folder.resolve()):
         raise Refusal(f"{out} lies in the shard {folder}, which is left as it is. Name a folder elsewhere.")
-    if is_claimed(folder):
+    if is_locked(folder):
         raise Refusal(f"A run is still writing to {folder}. Wait for it.")
     for case in run.record.plan:
         if not has_plain_folder(case):
@@ -131,7 +131,7 @@ def _whole_record(records: Sequence[RunRecord]) -> RunRecord:
 
 
 def _copy(run: StoredRun, destination: Path) -> None:
-    """Contents only, so that read-only shards give a run that can be resumed."""
+    """Permissions are not copied, so that read-only shards give a run that can be resumed."""
     for case in run.record.plan:
         folder = run.folder / case.folder
         for path in (folder, *folder.rglob("*")):

@@ -25,7 +25,7 @@ def save(path: Path, record: BaseModel) -> None:
 
 
 def has_plain_folder(case: Case) -> bool:
-    """A plan that comes from elsewhere must not lead out of `cases/`."""
+    """Whether the case's folder lies inside `cases/`. A plan from another machine is checked with this."""
     return len(parts := case.folder.parts) == 4 and parts[0] == "cases" and ".." not in parts
 
 
@@ -40,13 +40,13 @@ def load_result(run_folder: Path, case: Case) -> Result | None:
     result = load(path, Result)
     if result.key != case.key:
         raise Refusal(f"{path} is damaged: it holds the result of another case, {result.key!r}.")
-    if not _adds_up(result):
-        verdict = result.model_dump_json(include={"status", "earned", "total", "passed"})
-        raise Refusal(f"{path} is damaged: these contradict each other: {verdict}")
+    if not _is_consistent(result):
+        grade = result.model_dump_json(include={"status", "earned", "total", "passed"})
+        raise Refusal(f"{path} is damaged: these contradict each other: {grade}")
     return result
 
 
-def _adds_up(result: Result) -> bool:
+def _is_consistent(result: Result) -> bool:
     earned, total = result.earned, result.total
     if result.status != "scored":
         return earned is None and result.passed is None

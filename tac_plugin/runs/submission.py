@@ -31,10 +31,10 @@ class CaseState(BaseModel):
     """Why its grader may depend on more than was saved."""
     grader: str = ""
     variables: str = ""
-    """Digests of its code, and of the values that its body held when the agent began."""
+    """`grader` is a digest of the case's code, and `variables` of the values that it held when the agent began."""
     sandbox_requests: str | None = None
     sandbox_replies: str | None = None
-    """Digests, where it arranges the sandbox directly."""
+    """Digests of the case's own exchanges with the sandbox, if it sets the sandbox up directly."""
 
 
 class Submission(BaseModel):

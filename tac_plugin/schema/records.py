@@ -31,7 +31,7 @@ class Case(BaseModel, frozen=True):
     twin_of: str | None = None
     department: str | None = None
     total: int | None
-    """None for an official task that the manifest does not list, and for another revision of the briefcase."""
+    """None where the points are not known until the task is graded."""
     rule: str = "sum"
     rule_checkpoints: tuple[int, ...] = ()
     services: tuple[str, ...] = ()
@@ -58,12 +58,12 @@ class Sample(BaseModel):
 
 class Shard(BaseModel):
     index: int
-    """From 1."""
+    """It counts from 1."""
     count: int
     whole: list[str]
     """The key of each case, in this shard or another."""
     graders: dict[str, str] = {}
-    """A digest of each of those tasks' code, by which shards of different revisions can be told."""
+    """A digest of each of those tasks' code, to detect shards that ran different revisions."""
 
     @property
     def own(self) -> list[str]:
@@ -79,19 +79,19 @@ class RunRecord(BaseModel):
     workers: int = 1
     left_out_for_judge: int = 0
     skipped_files: list[str] = []
-    """Skipped whole at collection, so that whatever cases they hold are not in the plan."""
+    """Files that were skipped at collection. Any cases in them are missing from the plan."""
     only_last_failed: bool = False
-    """Or --stepwise, which also chooses by the outcomes of an earlier run."""
+    """Whether --last-failed or --stepwise chose the cases by the outcomes of an earlier run."""
     imported: bool = False
     """Read from leaderboard files, so that the settings say nothing about how it was run."""
     errata_version: int | None = None
-    """Of the corrections to official graders, under `improved` scoring."""
+    """The version of the corrections to graders, under `improved` scoring."""
     prompts: dict[Role, str] = {}
     """A digest of our instructions to each model that judges or plays colleagues."""
     sample: Sample | None = None
     shard: Shard | None = None
     regraded: list[datetime] = []
-    """When. The settings are those of the latest grading."""
+    """The time of each regrade. The settings are those of the latest."""
     plan: list[Case]
 
     @property
@@ -116,8 +116,8 @@ class Change(BaseModel, frozen=True):
     """How many things in it came or went with it."""
 
 
-class Original(BaseModel):
-    """The verdict of an official task's own grader, under `improved` scoring."""
+class OriginalGrade(BaseModel):
+    """The grade from the task's own, uncorrected grader, under `improved` scoring."""
 
     earned: int | float
     checkpoints: list[CheckpointResult]
@@ -135,14 +135,14 @@ class Grading(BaseModel, frozen=True):
     """The model, if the case needs one."""
 
 
-class Earlier(BaseModel):
+class EarlierResult(BaseModel):
     """A try or a grade that does not count. `folder`, within the case's, holds its result and its evidence."""
 
     folder: str
     status: Literal["scored", "error", "skipped"]
     earned: int | float | None = None
     total: int | None = None
-    """A mended grader may have another."""
+    """It can differ from the current total, if the grader has changed."""
     error: ErrorRecord | None = None
     grading: Grading | None = None
 
@@ -161,11 +161,11 @@ class Result(BaseModel):
     suite_score: float | None = Field(default=None, ge=0, le=1)
     """What the suite's score rule gave. It is saved so that the run can be read without the suite's plugin."""
     checkpoints: list[CheckpointResult] = []
-    original: Original | None = None
+    original: OriginalGrade | None = None
     usage: dict[Role, Usage] = {}
     """All that the case has cost, earlier tries and grades included."""
     grading: Grading | None = None
-    earlier: list[Earlier] = []
+    earlier: list[EarlierResult] = []
     not_regraded: ErrorRecord | None = None
     """Why the latest attempt to grade it again left this grade standing."""
     error: ErrorRecord | None = None
@@ -180,7 +180,7 @@ class Result(BaseModel):
     """The digest of each image that the case ran on."""
     inputs_hash: str | None = None
     task_hash: str | None = None
-    """Of a briefcase task's brief, overviews and sources, whichever agent was given them."""
+    """A digest of the task that is the same for every agent, where `inputs_hash` is not."""
     changes: list[str] = []
     """What differs in the services since the agent began."""
     collateral: list[Change] | None = None

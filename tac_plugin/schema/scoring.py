@@ -15,7 +15,7 @@ class CheckpointResult(BaseModel):
     judged: bool | None = None
     """True when a judge decided, False when one was needed and the run had none."""
     kind: str | None = None
-    """Of a briefcase check, such as "Accuracy"."""
+    """A category of check, such as "Accuracy"."""
 
     @property
     def full(self) -> bool:

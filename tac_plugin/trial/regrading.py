@@ -11,7 +11,7 @@ from tac_plugin.agents.trajectory import Trajectory
 from tac_plugin.errors import EvidenceLacking, InputsChanged, Refusal
 from tac_plugin.runs.store import load, load_record, load_result
 from tac_plugin.runs.submission import Conditions, Submission, digests_in
-from tac_plugin.runs.tries import REGRADING, SUBMISSION, file_regrade
+from tac_plugin.runs.tries import REGRADING, SUBMISSION, save_regrade
 from tac_plugin.sandbox.spec import BRIEF_PATH, SandboxSpec
 from tac_plugin.schema.records import Result
 from tac_plugin.services.base import Snapshot
@@ -194,4 +194,4 @@ class Regrading(Trial):
         return findings
 
     def _file(self, result: Result) -> Result:
-        return file_regrade(self.runtime.place.folder, self.case, result)
+        return save_regrade(self.runtime.place.folder, self.case, result)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from types import FrameType
 
 from tac_plugin.errors import MalformedCase
-from tac_plugin.schema.records import Case, Original
+from tac_plugin.schema.records import Case, OriginalGrade
 from tac_plugin.schema.scoring import CheckpointResult, points_earned
 from tac_plugin.trial.policy import Phase, rule_on
 from tac_plugin.util.surrogates import encodable
@@ -52,7 +52,7 @@ class Scorecard:
         self.checkpoints: list[CheckpointResult] = []
         self.total = self._case.total
         self.current: CheckpointResult | None = None
-        self.original: Original | None = None
+        self.original: OriginalGrade | None = None
         """Set once errata have been applied."""
         self.body: FrameType | None = None
         """The case's function, once it has called the agent."""

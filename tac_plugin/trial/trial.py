@@ -19,7 +19,7 @@ from tac_plugin.gateway.client import ModelSession
 from tac_plugin.reporting.suite_report import with_score
 from tac_plugin.runs.store import save
 from tac_plugin.runs.submission import Conditions, Submission, digests_in
-from tac_plugin.runs.tries import SUBMISSION, file_try, make_room
+from tac_plugin.runs.tries import SUBMISSION, archive_last_try, save_try
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import BRIEF_PATH
 from tac_plugin.schema.records import Case, ErrorRecord, Grading, Result
@@ -80,7 +80,7 @@ class Trial:
         self._phase_began = time.monotonic()
 
     def begin(self) -> None:
-        make_room(self.runtime.place.folder, self.case)
+        archive_last_try(self.runtime.place.folder, self.case)
 
     def unfit_reason(self) -> str | None:
         """Why this run skips the case, if it does."""
@@ -255,7 +255,7 @@ class Trial:
         }
 
     def _file(self, result: Result) -> Result:
-        return file_try(self.runtime.place.folder, self.case, result)
+        return save_try(self.runtime.place.folder, self.case, result)
 
     def _hire(self, brief: str) -> Agent:
         runtime, world = self.runtime, self.world

@@ -27,7 +27,7 @@ from tac_plugin.services.rocketchat.service import RocketChatService
 from tac_plugin.suites.briefcase.judging.verdicts import VerdictCollector
 from tac_plugin.suites.briefcase.pairwise.prompt import read_choice
 from tac_plugin.suites.official.dockerfile import Dockerfile
-from tac_plugin.suites.official.leaderboard.verdicts import LeaderboardResult
+from tac_plugin.suites.official.leaderboard.result_file import LeaderboardResult
 from tac_plugin.util.model_text import read_json
 from tests.support.mongodump import archive, build_collections
 

@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from tac_plugin import load_run
-from tac_plugin.reporting.gate import Status
+from tac_plugin.reporting.gate import ExitStatus
 from tests.support.model import MARKER_KEY, ScriptedModel, by_brief, call
 from tests.support.project import CHECKOUT, Project, answer_case, environment
 
@@ -94,6 +94,6 @@ def test_pods_write_shards_and_resume_them_and_the_merging_job_holds_the_floor(t
     project = Project(tmp_path, CASES)
     idle = {"RUN": str(tmp_path / "runs"), "SHARDS": "2", "PYTEST_ADDOPTS": "test_cases.py --tac-agent=noop"}
     assert [run_pod(SHARDS, project, JOB_COMPLETION_INDEX=index, **idle) for index in "001"] == [0, 0, 0]
-    assert run_pod(MERGE, project, **idle) == Status.BELOW_THE_FLOOR
+    assert run_pod(MERGE, project, **idle) == ExitStatus.BELOW_THE_FLOOR
     results = load_run(tmp_path / "runs/whole").results
     assert [(result.earned, result.earlier) for result in results] == [(0, [])] * 3

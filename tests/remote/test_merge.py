@@ -5,7 +5,7 @@ import pytest
 
 from tac_plugin import load_run
 from tac_plugin.cli import main
-from tac_plugin.runs.lock import claimed
+from tac_plugin.runs.lock import exclusive_lock
 from tac_plugin.runs.submission import digests_in
 from tests.remote.cases import UPLOAD
 from tests.support.project import OBEDIENT, SOLVE, Project, answer_case
@@ -131,5 +131,5 @@ def test_damaged_evidence_and_links_are_refused(shards, refusal, tmp_path):
 def test_nothing_is_written_over_or_into_a_shard_or_read_while_it_runs(shards, refusal, tmp_path):
     assert "lies in the shard one" in refusal(*shards, out=shards[0] / "whole")
     assert "is there already" in refusal(*shards, out=tmp_path)
-    with claimed(shards[1]):
+    with exclusive_lock(shards[1]):
         assert "A run is still writing to two" in refusal(*shards)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from tac_plugin.reporting import collateral, notes, table
-from tac_plugin.reporting.comparison import Comparison
+from tac_plugin.reporting.comparison import RunComparison
 from tac_plugin.reporting.page import charts
 from tac_plugin.reporting.page.evidence_files import name_scripts, write_scripts
 from tac_plugin.reporting.page.rendering import url, write_page
@@ -33,7 +33,7 @@ def write_report(run: Run) -> None:
     write_scripts(run, scripts)
 
 
-def write_comparison(comparison: Comparison, path: Path | str) -> None:
+def write_comparison(comparison: RunComparison, path: Path | str) -> None:
     """It links to the two runs' reports, where they exist."""
     path = Path(path)
 

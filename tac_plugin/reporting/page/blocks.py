@@ -27,8 +27,8 @@ def text(value: object, kind: str = "code", label: str = "") -> Json | None:
     return {"text": whole, "kind": kind, "label": label}
 
 
-def salvage(name: str, parts: Iterable[Json | None]) -> list[Json]:
-    """As many of the parts as the file `name` gives, and then the reason if it gives no more."""
+def readable_parts(name: str, parts: Iterable[Json | None]) -> list[Json]:
+    """The parts that can be read from the file `name`, followed by an error if it is missing or damaged."""
     kept: list[Json | None] = []
     try:
         kept.extend(parts)

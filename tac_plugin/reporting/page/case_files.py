@@ -17,15 +17,15 @@ PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 @dataclass(frozen=True)
 class CaseFiles:
     run_folder: Path
-    place: str
+    relative_path: str
     """Its path in the run's folder."""
     files: dict[str, tuple[int, int]]
     """The size and time of each regular file, by its path from here. Links are left out."""
 
     @classmethod
-    def of(cls, run_folder: Path, place: str) -> "CaseFiles":
-        files, top = {}, run_folder / place
-        inside = top.resolve().is_relative_to(run_folder.resolve()) and not Path(place).is_absolute()
+    def of(cls, run_folder: Path, relative_path: str) -> "CaseFiles":
+        files, top = {}, run_folder / relative_path
+        inside = top.resolve().is_relative_to(run_folder.resolve()) and not Path(relative_path).is_absolute()
         waiting = [""] if inside else []
         while waiting:
             folder = waiting.pop()
@@ -36,12 +36,12 @@ class CaseFiles:
                     elif entry.is_file(follow_symlinks=False):
                         status = entry.stat()
                         files[folder + entry.name] = status.st_size, status.st_mtime_ns
-        return cls(run_folder, place, dict(sorted(files.items())))
+        return cls(run_folder, relative_path, dict(sorted(files.items())))
 
     def under(self, folder: str) -> "CaseFiles":
         prefix = f"{folder}/"
         files = {name.removeprefix(prefix): facts for name, facts in self.files.items() if name.startswith(prefix)}
-        return CaseFiles(self.run_folder, f"{self.place}/{folder}", files)
+        return CaseFiles(self.run_folder, f"{self.relative_path}/{folder}", files)
 
     def folders(self) -> list[str]:
         """Numbered names come in the order of their numbers."""
@@ -57,7 +57,7 @@ class CaseFiles:
             yield from map(json.loads, file)
 
     def url(self, name: str) -> str:
-        return url(f"{self.place}/{name}")
+        return url(f"{self.relative_path}/{name}")
 
     def picture(self, name: str, label: str = "") -> Json | None:
         if name not in self.files or not name.lower().endswith(PICTURES):
@@ -67,4 +67,4 @@ class CaseFiles:
     def _path(self, name: str) -> Path:
         if name not in self.files:
             raise FileNotFoundError(name)
-        return self.run_folder / self.place / name
+        return self.run_folder / self.relative_path / name

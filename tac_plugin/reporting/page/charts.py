@@ -1,4 +1,4 @@
-"""What a suite's charts show. Places are percentages of a chart's width or height."""
+"""What a suite's charts show. Positions are percentages of a chart's width or height."""
 
 import math
 from collections import Counter, defaultdict
@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from tac_plugin.reporting.comparison import Pair
+from tac_plugin.reporting.comparison import TaskPair
 from tac_plugin.reporting.intervals import interval
 from tac_plugin.reporting.summary import Estimate, Figures, group
 from tac_plugin.schema.records import Outcome, Result
 from tac_plugin.schema.usage import Role, Usage
 
 
-class Point(NamedTuple):
-    across: float
+class ScatterPoint(NamedTuple):
+    x: float
     task: str
     first_case: str
     amount: float
@@ -25,12 +25,12 @@ class Point(NamedTuple):
 class Scatter:
     in_dollars: bool
     """Otherwise in tokens, since a price is unknown."""
-    points: list[Point]
+    points: list[ScatterPoint]
     ticks: list[tuple[float, str]]
     left_out: int
 
 
-def verdict(result: Result | None) -> str:
+def result_label(result: Result | None) -> str:
     if not result or result.status != "scored":
         return result.status if result else "not run"
     return "resolved" if result.passed else "partial" if result.earned else "zero"
@@ -51,7 +51,7 @@ def by_service(outcomes: list[Outcome]) -> dict[str, Figures]:
     return services | {"no service": Figures.of(alone)} if services and alone else services
 
 
-def differences_by_department(pairs: list[Pair]) -> dict[str, tuple[int, Estimate | None]]:
+def differences_by_department(pairs: list[TaskPair]) -> dict[str, tuple[int, Estimate | None]]:
     """How many tasks each has, and their mean difference unless one is incomplete."""
     found = {}
     for name in sorted({pair.department for pair in pairs if pair.department}):
@@ -63,17 +63,17 @@ def differences_by_department(pairs: list[Pair]) -> dict[str, tuple[int, Estimat
 
 
 def endings(outcomes: list[Outcome]) -> list[tuple[str, Counter[str]]]:
-    """Why cases stopped, the commonest first, each with its verdicts. Errors go by kind."""
+    """Why cases stopped, the commonest first, each with a count of its results. Errors are grouped by kind."""
     reasons: dict[str, Counter[str]] = defaultdict(Counter)
     for _, result in outcomes:
-        reasons[ending(result)][verdict(result)] += 1
+        reasons[ending(result)][result_label(result)] += 1
     return sorted(reasons.items(), key=lambda reason: (-reason[1].total(), reason[0]))
 
 
 def ending(result: Result | None) -> str:
     if result and result.error:
         return f"{result.error.kind} error"
-    return result.stop_reason or "not recorded" if result and result.status == "scored" else verdict(result)
+    return result.stop_reason or "not recorded" if result and result.status == "scored" else result_label(result)
 
 
 def score_against_cost(outcomes: list[Outcome]) -> Scatter | None:
@@ -93,14 +93,14 @@ def score_against_cost(outcomes: list[Outcome]) -> Scatter | None:
         return None
     low, high = math.log10(min(amounts.values())) - 0.15, math.log10(max(amounts.values())) + 0.15
 
-    def across(amount: float) -> float:
+    def x(amount: float) -> float:
         return round(100 * (math.log10(amount) - low) / (high - low), 2)
 
     digits = (1,) if high - low > 2.2 else (1, 2, 5) if high - low > 0.8 else (1, 1.5, 2, 3, 5, 7)
     marks = [digit * 10.0**power for power in range(math.floor(low), math.ceil(high)) for digit in digits]
-    ticks = [(across(mark), _price(mark) if in_dollars else f"{mark:,.0f}") for mark in marks]
+    ticks = [(x(mark), _price(mark) if in_dollars else f"{mark:,.0f}") for mark in marks]
     points = [
-        Point(across(amount), task, tasks[task][0][0].key, amount, scored[task]) for task, amount in amounts.items()
+        ScatterPoint(x(amount), task, tasks[task][0][0].key, amount, scored[task]) for task, amount in amounts.items()
     ]
     return Scatter(in_dollars, points, [tick for tick in ticks if 0 <= tick[0] <= 100], len(tasks) - len(points))
 

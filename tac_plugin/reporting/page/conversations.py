@@ -1,11 +1,11 @@
-"""Trajectories, model calls and colleagues' talk, turn by turn."""
+"""Trajectories, model calls and colleagues' messages, turn by turn."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
-from tac_plugin.reporting.page.blocks import Json, block, salvage, text
+from tac_plugin.reporting.page.blocks import Json, block, readable_parts, text
 from tac_plugin.reporting.page.case_files import CaseFiles
 from tac_plugin.reporting.page.rendering import count, dollars
 from tac_plugin.schema.usage import Usage
@@ -22,7 +22,7 @@ def steps(case_files: CaseFiles, actor: str, brief: str | None = None) -> list[J
             folded = {"title": f"{step['step_id']}. The brief", "folded": True} if repeats else {}
             yield _step(step, case_files, actor) | folded
 
-    return salvage("trajectory.json", read())
+    return readable_parts("trajectory.json", read())
 
 
 def calls(case_files: CaseFiles, log: str, pictures: CaseFiles) -> Iterator[Json]:
@@ -42,7 +42,7 @@ def calls(case_files: CaseFiles, log: str, pictures: CaseFiles) -> Iterator[Json
         yield block(f"Call {number}", [*parts, failure], kind="group", aside=_spent(call["usage"]))
 
 
-def talk(case_files: CaseFiles) -> list[Json]:
+def colleague_chats(case_files: CaseFiles) -> list[Json]:
     """A block for each colleague, also for those to whom the agent never wrote."""
     names: dict[str, str] = {}
     turns: dict[str, list[Json]] = defaultdict(list)
@@ -62,7 +62,7 @@ def talk(case_files: CaseFiles) -> list[Json]:
             )
             yield None
 
-    faults = salvage("colleagues.jsonl", read())
+    faults = readable_parts("colleagues.jsonl", read())
     blocks = []
     for username, parts in turns.items():
         heard = sum(part["kind"] == "agent" for part in parts)

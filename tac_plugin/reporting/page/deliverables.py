@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterator
 
-from tac_plugin.reporting.page.blocks import Json, block, salvage, text
+from tac_plugin.reporting.page.blocks import Json, block, readable_parts, text
 from tac_plugin.reporting.page.case_files import PICTURES, CaseFiles
 from tac_plugin.reporting.page.rendering import count
 
@@ -20,11 +20,13 @@ def deliverables(workspace: CaseFiles) -> Iterator[Json | None]:
     room = PREVIEW_BYTES_IN_ALL
     for name in names[:LISTED]:
         size = workspace.files[name][0]
-        parts = salvage(name, _preview(workspace, name, size, room > 0))
+        parts = readable_parts(name, _preview(workspace, name, size, room > 0))
         room -= sum(len(part.get("text", "")) for part in parts)
         yield block(name, parts, kind="file", aside=count(size, "byte"), folded=len(names) > 3)
     rest = f", with {len(names) - LISTED:,} more that are not listed" if len(names) > LISTED else ""
-    yield text(f"These files are in {workspace.place}/{rest}. The agent could write to them: do not run them.", "note")
+    yield text(
+        f"These files are in {workspace.relative_path}/{rest}. The agent could write to them: do not run them.", "note"
+    )
 
 
 def _preview(workspace: CaseFiles, name: str, size: int, has_room: bool) -> Iterator[Json | None]:

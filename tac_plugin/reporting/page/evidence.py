@@ -1,33 +1,35 @@
-"""All that a case's folder holds beside its verdict, in the sections that its page shows."""
+"""All that a case's folder holds beside its result, in the sections that its page shows."""
 
 import json
 import re
 from collections.abc import Iterator
 
 from tac_plugin.reporting.page import conversations
-from tac_plugin.reporting.page.blocks import Json, block, salvage, text
+from tac_plugin.reporting.page.blocks import Json, block, readable_parts, text
 from tac_plugin.reporting.page.case_files import CaseFiles
 from tac_plugin.reporting.page.deliverables import deliverables
 from tac_plugin.reporting.page.rendering import count
-from tac_plugin.schema.records import Earlier, Result
+from tac_plugin.schema.records import EarlierResult, Result
 
 
 def sections(case_files: CaseFiles, result: Result | None) -> list[Json]:
-    """What the agent must have left is reported as missing. The rest is shown if it is there."""
+    """Files that every submitted case has are reported if they are missing. Other files are shown if they exist."""
     expected = bool(result and result.attempts)
     found = []
-    brief = _whole(case_files, "brief.md", "prose")
+    brief = _file_text(case_files, "brief.md", "prose")
     if expected or "brief.md" in case_files.files:
         found.append(block("Brief", brief))
     if expected or "trajectory.json" in case_files.files:
         steps = conversations.steps(case_files, "Agent", brief[0]["text"])
         found.append(block("Trajectory", steps, aside=count(sum("parts" in step for step in steps), "step")))
     if "colleagues.jsonl" in case_files.files:
-        found.append(block("Colleagues", conversations.talk(case_files)))
+        found.append(block("Colleagues", conversations.colleague_chats(case_files)))
     if judged := list(_judge(case_files)):
         found.append(block("Judge", judged))
     if logs := [name for name in ("grader-result.json", "grader.log") if name in case_files.files]:
-        found.append(block("Grader", [block(name, _whole(case_files, name, "output"), kind="file") for name in logs]))
+        found.append(
+            block("Grader", [block(name, _file_text(case_files, name, "output"), kind="file") for name in logs])
+        )
     if (workspace := case_files.under("workspace")).files:
         found.append(block("Deliverables", deliverables(workspace), aside=count(len(workspace.files), "file")))
     elif expected:
@@ -39,36 +41,39 @@ def sections(case_files: CaseFiles, result: Result | None) -> list[Json]:
     return found
 
 
-def _earlier(case_files: CaseFiles, earlier: Earlier) -> Json:
+def _earlier(case_files: CaseFiles, earlier: EarlierResult) -> Json:
     def checkpoints() -> Iterator[Json]:
         for check in Result.model_validate_json(case_files.read("result.json")).checkpoints:
             points = f"{check.earned:g}/{check.points}"
             yield block(check.name, [text(check.reason, "prose")], kind="full" if check.full else "short", aside=points)
 
-    parts = [*salvage("result.json", checkpoints()), *(part | {"kind": "group"} for part in sections(case_files, None))]
+    parts = [
+        *readable_parts("result.json", checkpoints()),
+        *(part | {"kind": "group"} for part in sections(case_files, None)),
+    ]
     return block(earlier.folder, parts, kind="group", aside=earlier.status, folded=True)
 
 
 def _judge(case_files: CaseFiles) -> Iterator[Json]:
     if (log := "calls/judge.jsonl") in case_files.files:
-        yield from salvage(log, conversations.calls(case_files, log, case_files.under("judge")))
+        yield from readable_parts(log, conversations.calls(case_files, log, case_files.under("judge")))
     for submission in filter(re.compile(r"judge(-\d+)?").fullmatch, case_files.folders()):
-        court = case_files.under(submission)
-        for name in court.folders():
+        judge_files = case_files.under(submission)
+        for name in judge_files.folders():
             if name.startswith("pass"):
-                yield _sitting(court.under(name), f"{submission}/{name}")
-        for name in court.under("exhibits").files:
+                yield _judge_conversation(judge_files.under(name), f"{submission}/{name}")
+        for name in judge_files.under("exhibits").files:
             if name.endswith("/text.txt"):
-                exhibit = court.under(f"exhibits/{(deliverable := name.removesuffix('/text.txt'))}")
-                pictures = [exhibit.picture(each, each) for each in exhibit.files if each.endswith(".jpg")]
-                parts = [*_whole(exhibit, "text.txt", "output"), *pictures]
+                converted = judge_files.under(f"exhibits/{(deliverable := name.removesuffix('/text.txt'))}")
+                pictures = [converted.picture(each, each) for each in converted.files if each.endswith(".jpg")]
+                parts = [*_file_text(converted, "text.txt", "output"), *pictures]
                 yield block(
                     f"{deliverable}, as converted for the judge", parts, kind="group", aside=submission, folded=True
                 )
 
 
-def _sitting(case_files: CaseFiles, title: str) -> Json:
-    """One of a briefcase judge's conversations."""
+def _judge_conversation(case_files: CaseFiles, title: str) -> Json:
+    """One conversation of a judge that decides several checks."""
 
     def verdicts() -> Iterator[Json | None]:
         record = json.loads(case_files.read("verdicts.json"))
@@ -81,13 +86,13 @@ def _sitting(case_files: CaseFiles, title: str) -> Json:
     if "trajectory.json" in case_files.files:
         said = conversations.steps(case_files, "Judge")
     else:
-        said = salvage("calls.jsonl", conversations.calls(case_files, "calls.jsonl", case_files))
+        said = readable_parts("calls.jsonl", conversations.calls(case_files, "calls.jsonl", case_files))
     conversation = block("What it was shown, and what it said", said, kind="system", folded=True)
-    return block(title, [*salvage("verdicts.json", verdicts()), conversation], kind="group")
+    return block(title, [*readable_parts("verdicts.json", verdicts()), conversation], kind="group")
 
 
-def _whole(case_files: CaseFiles, name: str, kind: str) -> list[Json]:
+def _file_text(case_files: CaseFiles, name: str, kind: str) -> list[Json]:
     def read() -> Iterator[Json | None]:
         yield text(case_files.read(name).decode(errors="replace") or "(empty)", kind)
 
-    return salvage(name, read())
+    return readable_parts(name, read())

@@ -19,7 +19,7 @@ def name_scripts(run: Run) -> dict[str, str]:
     for case, _ in run.outcomes:
         case_files = CaseFiles.of(run.folder, str(case.folder))
         if case_files.files.keys() - {"result.json"}:
-            listing = json.dumps([_code_digest(), case_files.place, case_files.files])
+            listing = json.dumps([_code_digest(), case_files.relative_path, case_files.files])
             names[case.key] = f"{FOLDER}/{hashlib.sha256(listing.encode()).hexdigest()[:20]}.js"
     return names
 

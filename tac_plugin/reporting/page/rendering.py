@@ -15,7 +15,7 @@ from tac_plugin.schema.usage import Usage
 from tac_plugin.util.files import write_atomically
 
 # Controls, and marks that hide or reorder text. cases.js has the same list.
-_UNSEEN = re.compile(
+_INVISIBLE = re.compile(
     r"\r(?!\n)|[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
     r"\ud800-\udfff\U000e0000-\U000e007f]"
 )
@@ -25,7 +25,7 @@ def write_page(path: Path, template: str, scripts: list[str], **context: object)
     style, script = _asset("page.css"), Markup("\n").join(map(_asset, scripts))
     policy = (
         f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src 'self' file:; "
-        f"style-src {_allowance(style)}; script-src {_allowance(script)} 'strict-dynamic'"
+        f"style-src {_csp_hash(style)}; script-src {_csp_hash(script)} 'strict-dynamic'"
     )
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
@@ -70,12 +70,12 @@ def _breakable(name: str) -> Markup:
 def _visible(value: object) -> object:
     if not isinstance(value, str) or isinstance(value, Markup):
         return value
-    return _UNSEEN.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", value)
+    return _INVISIBLE.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", value)
 
 
 def _asset(name: str) -> Markup:
     return Markup(files(__package__).joinpath("templates", name).read_text(encoding="utf-8"))
 
 
-def _allowance(content: str) -> str:
+def _csp_hash(content: str) -> str:
     return f"'sha256-{b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tac_plugin.cli import main
-from tac_plugin.reporting.gate import Gate, Status
+from tac_plugin.reporting.gate import ExitStatus, Gate
 from tac_plugin.schema.records import Shard
 from tests.support.stored import joined, run_of, stored
 
@@ -13,36 +13,36 @@ SHARD = Shard(index=1, count=2, whole=[])
 @pytest.mark.parametrize(
     ("earned", "floor", "baseline", "status"),
     [
-        ([4] * 3 + [0] * 7, 0.3, None, Status.PASSED),
-        ([[4] + [0] * 9] * 7, 0.1, None, Status.PASSED),
-        ([4] * 3 + [0] * 7, 0.30001, None, Status.BELOW_THE_FLOOR),
-        ([0] * 5 + [4] * 34, None, [4] * 39, Status.PASSED),
-        ([0] * 6 + [4] * 33, None, [4] * 39, Status.REGRESSED),
-        ([0] * 6 + [4] * 33, 0.9, [4] * 39, Status.REGRESSED),
-        ([0] * 6 + [4] * 33, None, [4] * 33 + [0] * 6, Status.PASSED),
-        ([4] * 39, None, [0] * 39, Status.PASSED),
-        ([0, 0, 0, 3], None, [4] * 4, Status.REGRESSED),
-        ([0, 0, 0, 4], None, [4] * 4, Status.PASSED),
-        ([4, 4, 4], 0, [4, 4], Status.NOT_COMPARABLE),
-        *(([4] * 9 + [gap], 0, None, Status.INCOMPLETE) for gap in ("error", "skipped", None)),
-        ([0] * 9 + ["error"], 0.5, [4] * 10, Status.INCOMPLETE),
-        ([], 0, None, Status.INCOMPLETE),
+        ([4] * 3 + [0] * 7, 0.3, None, ExitStatus.PASSED),
+        ([[4] + [0] * 9] * 7, 0.1, None, ExitStatus.PASSED),
+        ([4] * 3 + [0] * 7, 0.30001, None, ExitStatus.BELOW_THE_FLOOR),
+        ([0] * 5 + [4] * 34, None, [4] * 39, ExitStatus.PASSED),
+        ([0] * 6 + [4] * 33, None, [4] * 39, ExitStatus.REGRESSED),
+        ([0] * 6 + [4] * 33, 0.9, [4] * 39, ExitStatus.REGRESSED),
+        ([0] * 6 + [4] * 33, None, [4] * 33 + [0] * 6, ExitStatus.PASSED),
+        ([4] * 39, None, [0] * 39, ExitStatus.PASSED),
+        ([0, 0, 0, 3], None, [4] * 4, ExitStatus.REGRESSED),
+        ([0, 0, 0, 4], None, [4] * 4, ExitStatus.PASSED),
+        ([4, 4, 4], 0, [4, 4], ExitStatus.NOT_COMPARABLE),
+        *(([4] * 9 + [gap], 0, None, ExitStatus.INCOMPLETE) for gap in ("error", "skipped", None)),
+        ([0] * 9 + ["error"], 0.5, [4] * 10, ExitStatus.INCOMPLETE),
+        ([], 0, None, ExitStatus.INCOMPLETE),
     ],
 )
 def test_verdicts(earned, floor, baseline, status):
-    assert Gate(floor, baseline and run_of(baseline)).judge(run_of(earned)).status == status
+    assert Gate(floor, baseline and run_of(baseline)).decide(run_of(earned)).status == status
 
 
 def test_a_strong_suite_does_not_carry_a_weak_one():
-    verdict = Gate(0.3, None).judge(joined(run_of([4] * 9, suite="company"), run_of([0])))
-    assert verdict.status == Status.BELOW_THE_FLOOR
+    verdict = Gate(0.3, None).decide(joined(run_of([4] * 9, suite="company"), run_of([0])))
+    assert verdict.status == ExitStatus.BELOW_THE_FLOOR
     assert verdict.reasons[0] == "custom: the score of 0.00% is below the floor of 30%"
 
 
 def test_a_baseline_that_nothing_could_fall_below_is_called_so():
     def warned(earned):
         return any(
-            "even with a score of 0" in line for line in Gate(None, run_of(earned)).judge(run_of(earned)).reasons
+            "even with a score of 0" in line for line in Gate(None, run_of(earned)).decide(run_of(earned)).reasons
         )
 
     assert (warned([4] * 5 + [0]), warned([4] * 6 + [0]), warned([1, 1])) == (True, False, False)
@@ -50,12 +50,12 @@ def test_a_baseline_that_nothing_could_fall_below_is_called_so():
 
 @pytest.mark.parametrize("part", [{"shard": SHARD}, {"only_last_failed": True}])
 def test_a_part_of_a_run_is_gated_only_on_being_complete(part):
-    statuses = [Gate(floor, None).judge(run_of([4, 0], **part)).status for floor in (0, 0.1)]
-    assert statuses == [Status.PASSED, Status.INCOMPLETE]
+    statuses = [Gate(floor, None).decide(run_of([4, 0], **part)).status for floor in (0, 0.1)]
+    assert statuses == [ExitStatus.PASSED, ExitStatus.INCOMPLETE]
 
 
 def test_a_run_whose_cases_were_skipped_by_the_file_is_never_green():
-    assert Gate(0, None).judge(run_of([4], skipped_files=["test_hard.py"])).status == Status.INCOMPLETE
+    assert Gate(0, None).decide(run_of([4], skipped_files=["test_hard.py"])).status == ExitStatus.INCOMPLETE
 
 
 def test_a_removed_result_withholds_the_headline_and_fails(tmp_path, capsys):

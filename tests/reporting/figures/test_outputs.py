@@ -22,7 +22,7 @@ def test_other_peoples_words_appear_in_markdown_only_as_code():
     agent = {"agent": MARKUP, "gateway": {"models": {"agent": {"name": MARKUP}}}}
     run = run_of([0], case={"task": MARKUP}, result=missed(MARKUP, MARKUP), settings=agent)
     gate = Gate(0.5, run_of([4], case={"task": MARKUP}))
-    text = "\n".join(run_markdown(each, gate.judge(each)) for each in (run, run_of([0], skipped_files=[MARKUP])))
+    text = "\n".join(run_markdown(each, gate.decide(each)) for each in (run, run_of([0], skipped_files=[MARKUP])))
     blocks = MarkdownIt("commonmark").enable("table").parse(text)
     spans = [span for block in blocks for span in block.children or []]
     assert {span.type for span in spans} == {"text", "code_inline", "strong_open", "strong_close"}
@@ -45,7 +45,7 @@ def test_markdown_fits_a_comment_whatever_the_run():
         joined(suite("company", [[first] * 25, [second] * 25] * 20), suite("custom", [first, second] * 400))
         for first, second in ((4, 0), (0, 4))
     )
-    verdict = Gate(0.9, baseline).judge(run)
+    verdict = Gate(0.9, baseline).decide(run)
     run.record.skipped_files = ["x_ " * 999]
     text = run_markdown(Run(run.folder, run.record, run.outcomes, REPORTS), verdict)
     assert text.startswith("## Gate failed: below the floor") and "Lost (400):" in text and "and 390 more" in text

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tac_plugin.cli import main
 from tac_plugin.reporting.page import write_report
 from tac_plugin.runs.store import save
-from tac_plugin.schema.records import Change, Earlier, ErrorRecord, Original
+from tac_plugin.schema.records import Change, EarlierResult, ErrorRecord, OriginalGrade
 from tac_plugin.util.files import write_atomically
 
 from .saved import failed, leave_evidence, listed, open_case, open_report, save_run, scored, section, words
@@ -138,9 +138,9 @@ def test_the_command_writes_again_only_what_has_changed(page, run, folder, capsy
 def test_earlier_tries_and_the_official_graders_verdict_are_shown(page, tmp_path):
     _, outage = failed("hr_a")
     _, graded = scored("hr_a", 1, reason="by the old judge")
-    earlier = [Earlier(folder="earlier/1", status="error", error=outage.error)]
-    earlier.append(Earlier(folder="earlier/2", status="scored", earned=1))
-    original = Original(earned=1, checkpoints=graded.checkpoints, erratum="It misread dates.")
+    earlier = [EarlierResult(folder="earlier/1", status="error", error=outage.error)]
+    earlier.append(EarlierResult(folder="earlier/2", status="scored", earned=1))
+    original = OriginalGrade(earned=1, checkpoints=graded.checkpoints, erratum="It misread dates.")
     run = save_run(tmp_path, [scored("hr_a", 4, earlier=earlier, original=original)])
     folder = tmp_path / "cases" / KEY
     save(folder / "earlier/1/result.json", outage)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tac_plugin.errors import BadDeliverable, GraderOutage
 from tac_plugin.sandbox.handle import PrivateFolders
-from tac_plugin.schema.records import Original
+from tac_plugin.schema.records import OriginalGrade
 from tac_plugin.schema.scoring import CheckpointResult, points_earned
 from tac_plugin.suites.official.errata import attendance, exam_scores, formatting, pages, questions, salaries, sql
 from tac_plugin.suites.official.errata.listing import REASONS, VERSION
@@ -33,7 +33,7 @@ def apply_errata(trial: Trial, work: Work, hidden: PrivateFolders) -> None:
     card, case = trial.scorecard, trial.case
     if trial.runtime.settings.scoring != "improved" or card.unjudged:
         return
-    original = Original(earned=card.earned, checkpoints=card.checkpoints, erratum=REASONS.get(case.task))
+    original = OriginalGrade(earned=card.earned, checkpoints=card.checkpoints, erratum=REASONS.get(case.task))
     checkpoints = list(original.checkpoints)
     if case.task in CORRECTIONS:
         for recheck in _rechecks(case.task, Materials(trial, work, hidden), checkpoints):

@@ -11,15 +11,15 @@ from tac_plugin.reporting.summary import SuiteFigures, suite_figures
 from tac_plugin.schema.records import Case, Result
 from tac_plugin.schema.usage import Usage
 from tac_plugin.suites.official.leaderboard.coverage import coverage_notes
+from tac_plugin.suites.official.leaderboard.result_file import LeaderboardResult
 from tac_plugin.suites.official.leaderboard.trajectories import copy_steps, is_priced, model_calls
-from tac_plugin.suites.official.leaderboard.verdicts import LeaderboardResult
 from tac_plugin.util.files import write_atomically
 
 NAMED_GAPS = 5
 
 
 @dataclass(frozen=True)
-class Submission:
+class LeaderboardSubmission:
     """One epoch of a run's official cases, with the points that their own graders gave."""
 
     run: Run
@@ -66,7 +66,7 @@ class Submission:
             copy_steps(evidence, folder, image)
 
 
-def submissions_of(run: Run) -> list[Submission]:
+def submissions_of(run: Run) -> list[LeaderboardSubmission]:
     official = [(case, result) for case, result in run.outcomes if case.suite == "official"]
     if not official:
         raise Refusal(f"{run.folder} has no case of the official suite, and the leaderboard takes no other.")
@@ -87,7 +87,7 @@ def submissions_of(run: Run) -> list[Submission]:
         original = _original_verdict(run, case, result).as_result(case)
         kept = {"usage": result.usage, "notes": result.notes}
         epochs.setdefault(case.epoch, []).append((case, original.model_copy(update=kept)))
-    return [Submission(run, epoch, outcomes) for epoch, outcomes in epochs.items()]
+    return [LeaderboardSubmission(run, epoch, outcomes) for epoch, outcomes in epochs.items()]
 
 
 def _original_verdict(run: Run, case: Case, result: Result) -> LeaderboardResult:

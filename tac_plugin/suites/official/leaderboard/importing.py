@@ -10,7 +10,7 @@ from tac_plugin.runs.store import save, save_result
 from tac_plugin.schema.records import Case, Result, RunRecord
 from tac_plugin.schema.scoring import points_earned
 from tac_plugin.schema.settings import Settings
-from tac_plugin.suites.official.leaderboard.verdicts import ROUNDING, LeaderboardResult
+from tac_plugin.suites.official.leaderboard.result_file import ROUNDING, LeaderboardResult
 from tac_plugin.suites.official.manifest import OfficialTask, manifest
 
 FILE_NAME = re.compile(r"eval_([A-Za-z0-9][\w.-]*?)(?:-image)?\.json")
@@ -19,15 +19,15 @@ FILE_NAME = re.compile(r"eval_([A-Za-z0-9][\w.-]*?)(?:-image)?\.json")
 def read_results(folder: Path, departments: tuple[str, ...]) -> list[tuple[Case, Result]]:
     outcomes = []
     for name, path in sorted(_result_files(folder).items()):
-        verdict, task = LeaderboardResult.read(path), manifest().get(name) or OfficialTask(name=name)
+        published, task = LeaderboardResult.read(path), manifest().get(name) or OfficialTask(name=name)
         case = Case(
             suite="official",
             task=name,
             department=prefix if (prefix := name.partition("-")[0]) in departments else None,
-            total=verdict.final_score.total,
+            total=published.final_score.total,
             **task.model_dump(include={"rule", "rule_checkpoints", "services", "needs_judge", "has_colleagues"}),
         )
-        result = verdict.as_result(case)
+        result = published.as_result(case)
         result.notes += _bonus_notes(case, result)
         outcomes.append((case, result))
     return outcomes

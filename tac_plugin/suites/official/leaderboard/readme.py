@@ -8,7 +8,7 @@ from tac_plugin.reporting.summary import Figures
 from tac_plugin.reporting.table import percent
 from tac_plugin.schema.records import Result
 from tac_plugin.schema.usage import Usage
-from tac_plugin.suites.official.leaderboard.exporting import Submission
+from tac_plugin.suites.official.leaderboard.exporting import LeaderboardSubmission
 
 FILES = """\
 `results/` is the folder for `summarise_results.py`. `trajectories/` has each task's model calls (`traj_`), its steps
@@ -18,7 +18,7 @@ Steps are the agent's answered model calls. Costs are the agent's alone, at the 
 their own price; the script has fixed prices and knows no cache, so its costs can differ."""
 
 
-def readme(submission: Submission) -> str:
+def readme(submission: LeaderboardSubmission) -> str:
     figures, results = submission.figures, [result for _, result in submission.outcomes]
     groups = {"all": figures, **figures.departments}
     report = submission.run.report("official")
@@ -42,7 +42,7 @@ def readme(submission: Submission) -> str:
     return "\n\n".join(sections) + "\n"
 
 
-def _settings(submission: Submission) -> dict[str, str]:
+def _settings(submission: LeaderboardSubmission) -> dict[str, str]:
     record = submission.run.record
     settings, absent = record.settings, "unknown" if record.imported else "none"
     models = {role: model.name for role, model in settings.gateway.models.items()}
@@ -68,17 +68,17 @@ def _settings(submission: Submission) -> dict[str, str]:
     }
 
 
-def _group_row(name: str, group: Figures, submission: Submission) -> tuple[str, ...]:
+def _group_row(name: str, group: Figures, submission: LeaderboardSubmission) -> tuple[str, ...]:
     effort = _effort(submission, group.usage.get("agent", Usage()), group.scored, ".2f")
     return name, str(group.scored), percent(group.resolved), percent(group.score), *effort
 
 
-def _task_row(result: Result, submission: Submission) -> tuple[str, ...]:
+def _task_row(result: Result, submission: LeaderboardSubmission) -> tuple[str, ...]:
     effort = _effort(submission, result.usage.get("agent", Usage()), 1, ".0f")
     return result.task, str(result.total), f"{result.earned:g}", f"{result.score:.2f}", *effort
 
 
-def _effort(submission: Submission, usage: Usage, tasks: int, step_format: str) -> tuple[str, str]:
+def _effort(submission: LeaderboardSubmission, usage: Usage, tasks: int, step_format: str) -> tuple[str, str]:
     steps = "unknown" if submission.run.record.imported else format(usage.turns / tasks, step_format)
     return steps, "unknown" if usage.cost_usd is None else usage.qualified(f"{usage.cost_usd / tasks:.2f}")
 
