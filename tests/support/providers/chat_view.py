@@ -20,7 +20,8 @@ def as_chat(request):
     else:
         messages += _from_items(items_of(request))
     chat = {name: value for name, value in request.items() if name not in ("system", "instructions", "input")}
-    tools = {"tools": [_tool(tool) for tool in tools_of(request)]} if request.get("tools") else {}
+    offered = list(map(_tool, tools_of(request)))
+    tools = {"tools": offered} if offered else {}
     return {**chat, "messages": list(_with_chat_content(messages)), **tools}
 
 

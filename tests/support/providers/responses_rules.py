@@ -30,8 +30,9 @@ def items_of(request):
 
 
 def tools_of(request):
-    """With those of each namespace in its place."""
-    for tool in request.get("tools") or []:
+    """With those of each namespace in its place. Codex sends current models their tools in an item."""
+    added = [tool for item in items_of(request) if item["type"] == "additional_tools" for tool in item["tools"]]
+    for tool in [*(request.get("tools") or []), *added]:
         if tool.get("type") == "namespace":
             yield from ({**inner, "namespace": tool["name"]} for inner in tool["tools"])
         else:
@@ -148,6 +149,10 @@ class ResponsesRules(OpenAIApi):
             )
             require(output and item.get("id") in (None, output[0]["id"]), unreadable, code="invalid_encrypted_content")
             following = items[index + 1 : index + len(output)]
+            # A client that lost the end of a stream has only the first items.
+            sent_back = {_identity(each) for each in items[index + 1 :]}
+            while len(output) > 2 and _identity(output[-1]) not in sent_back:
+                output, following = output[:-1], following[: len(output) - 2]
             alone = f"Item '{output[0]['id']}' of type 'reasoning' was provided without its required following item."
             require(list(map(_identity, following)) == list(map(_identity, output[1:])), alone, param="input")
             for sent, given in zip(following, output[1:], strict=True):
