@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import contextmanager
 
 import pytest
 
@@ -11,7 +12,8 @@ from tac_plugin.agents.openclaw_config import OpenClawSettings, configuration
 from tac_plugin.agents.openclaw_process import OpenClaw
 from tac_plugin.agents.openclaw_system import LAUNCHER, PROGRAM, ensure_openclaw, with_openclaw
 from tac_plugin.agents.traffic import GATEWAY_PORT
-from tac_plugin.errors import Outage, Refusal
+from tac_plugin.errors import ModelOutage, Outage, Refusal
+from tac_plugin.gateway.protocol import ADAPTED
 from tac_plugin.sandbox.debian import recipe
 from tac_plugin.sandbox.docker import DockerSandboxes
 from tac_plugin.sandbox.spec import SandboxSpec
@@ -20,16 +22,17 @@ from tac_plugin.services.base import PASSWORD
 from tac_plugin.trial.trial import NOT_ACCEPTED
 from tac_plugin.util.clock import AgentClock, OutOfTime
 from tests.suites.briefcase.judge_rig import open_judge_rig, pictures_of, text_of
-from tests.support.model import MARKER_KEY, ScriptedModel, call, calls, fail, in_order, say
+from tests.support.model import MARKER_KEY, Held, ScriptedModel, as_chat, call, calls, fail, in_order, say
 from tests.support.project import QUICK_RETRIES, SOLVE, Project, answer_case
 
 slow = pytest.mark.slow
 TURNS = 7
 TOO_LONG = fail(400, "This model's maximum context length is 8192 tokens")
 OPTIONS = ["--tac-agent=openclaw", "--tac-model=openai/agent", "--tac-network=none"]
-LOOK_AROUND = """env; cat /var/lib/openclaw/config.json; echo "programs: $(which python3 node)."
+DRAW = "python3 -c \"from PIL import Image; Image.new('RGB', (64, 64), 'red').save('red.png')\""
+LOOK_AROUND = f"""env; cat /var/lib/openclaw/config.json; echo "programs: $(which python3 node)."
 curl -s http://the-agent-company.com:8092/status.php
-python3 -c "from PIL import Image; Image.new('RGB', (64, 64), 'red').save('red.png')"
+{DRAW}
 echo Plant-$((6 * 7)) > AGENTS.md; echo PLANTED=by-the-task > .env; touch /var/lib/openclaw/left-behind"""
 
 
@@ -156,18 +159,39 @@ def test_a_fault_that_is_not_the_models_gives_no_score(played, task, kind, words
 
 
 @slow
-def test_our_clock_ends_it_and_without_vision_it_sends_no_picture(sandboxes, tmp_path):
+def test_it_works_on_anthropics_api_and_its_thinking_goes_back(tmp_path, sandboxes):
+    project = Project(tmp_path, {"test_cases.py": answer_case("ask", "Work.")})
+    looks = calls(("view_image", {"path": "red.png"}), ("exec", {"command": "ls"}), text="Looking.")
+    with ScriptedModel(in_order(shell(DRAW), looks, solve(), "It is 42."), thinking=True) as model:
+        outcome = project.pytest(*OPTIONS, "--tac-model=anthropic/claude-sonnet-5-5", env=model.env)
+    assert (outcome.points("ask"), outcome["ask"].stop_reason) == (1, "submitted")
+    assert (model.refusals, model.paths) == ([], ["/v1/messages"] * 4)
+    last = model.requests[-1]
+    replies = [[block["type"] for block in each["content"]] for each in last["messages"] if each["role"] == "assistant"]
+    assert [kinds.count("thinking") for kinds in replies] == [1, 3, 1]
+    assert len(pictures_of(as_chat(last))) == 1
+
+
+@contextmanager
+def without_vision(sandboxes, folder):
+    """OpenClaw, its sandbox and its model, for tests that decide when the time is up."""
     with (
         open_judge_rig(sandboxes, small=True) as rig,
         sandboxes.start(with_openclaw(sandboxes, SandboxSpec(), print)) as sandbox,
     ):
-        rig.model.reset(in_order(call("read", path="/tmp/red.png"), shell("touch begun; sleep 600")))
-        assert sandbox.run("python3 -c \"from PIL import Image; Image.new('RGB', (64, 64)).save('/tmp/red.png')\"").ok
-        session = rig.gateway.open("judge", tmp_path / "calls.jsonl")
+        session = rig.gateway.open("judge", folder / "calls.jsonl")
         sandbox.forward(GATEWAY_PORT, rig.gateway.endpoint.connect)
-        place = {"url": f"http://127.0.0.1:{GATEWAY_PORT}/v1", "token": session.token, "workspace": "/workspace"}
+        url = f"http://127.0.0.1:{GATEWAY_PORT}{ADAPTED}/v1"
+        place = {"url": url, "token": session.token, "workspace": "/workspace"}
         config = configuration(OpenClawSettings(), **place, vision=False, command_timeout=900)
-        openclaw = OpenClaw(sandbox, session, config, tmp_path)
+        yield OpenClaw(sandbox, session, config, folder), sandbox, rig.model
+
+
+@slow
+def test_our_clock_ends_it_and_without_vision_it_sends_no_picture(sandboxes, tmp_path):
+    with without_vision(sandboxes, tmp_path) as (openclaw, sandbox, model):
+        model.reset(in_order(call("read", path="red.png"), shell("touch begun; sleep 600")))
+        assert sandbox.run(DRAW).ok
 
         with pytest.raises(Outage, match="before OpenClaw had one answer"):
             openclaw.tell("Work.", AgentClock(0, lambda: 0), lambda: None)
@@ -175,9 +199,18 @@ def test_our_clock_ends_it_and_without_vision_it_sends_no_picture(sandboxes, tmp
             openclaw.tell("Work.", AgentClock(600, lambda: -600 * sandbox.run("test -e begun").ok), lambda: None)
 
         assert not sandbox.run("pgrep 'sleep|node|openclaw'").output
-        last = rig.model.requests[-1]
+        last = model.requests[-1]
         assert "image" in text_of(last, "tool") and not pictures_of(last)
         assert "view_image" not in json.dumps(last["tools"])
+
+
+@slow
+def test_an_endpoint_that_answers_once_and_then_hangs_is_an_outage_at_the_time_limit(sandboxes, tmp_path):
+    with without_vision(sandboxes, tmp_path) as (openclaw, sandbox, model), Held() as hanging:
+        model.reset(in_order(solve(), hanging))
+        with pytest.raises(ModelOutage, match="had not answered when its caller gave up: it was silent"):
+            openclaw.tell("Work.", AgentClock(600, lambda: -600 * hanging.arrived.is_set()), lambda: None)
+        assert sandbox.get("answer.txt") == b"42"
 
 
 @slow

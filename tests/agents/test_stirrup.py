@@ -12,7 +12,7 @@ from PIL import Image
 from tac_plugin.agents.stirrup import StirrupSettings
 from tac_plugin.errors import Refusal
 from tac_plugin.services.base import PASSWORD
-from tests.support.model import ScriptedModel, by_brief, call, calls, fail, say
+from tests.support.model import ScriptedModel, by_brief, call, calls, fail, in_order, say
 from tests.support.project import QUICK_RETRIES, SOLVE, Project, answer_case
 
 slow = pytest.mark.slow
@@ -79,8 +79,14 @@ SCRIPTS = {
     "content_refused": [shell(SOLVE), fail(400, "stopped by the content filter")],
     "no_room": [TOO_LONG],
     "outage": [shell(SOLVE), fail(503), fail(503)],
-    "crash": [without_id(shell(SOLVE))],
+    "no_call_id": [without_id(shell(SOLVE)), finish()],
+    "crash": [],
 }
+GARBLED = """
+@pytest.fixture
+def garbled(monkeypatch):
+    monkeypatch.setattr("tac_plugin.agents.stirrup.StirrupAgent._allow_turn", lambda agent: None)
+"""
 
 
 class Played:
@@ -125,7 +131,8 @@ def picture(messages):
 @pytest.fixture(scope="module")
 def played(tmp_path_factory, sandboxes):
     options = [f"--tac-max-turns={TURNS}", "--tac-attempts=2", "--tac-command-timeout=2", "--tac-sandbox=local"]
-    return Played(tmp_path_factory.mktemp("stirrup"), SCRIPTS, *options, fixtures={"tour": "owncloud"})
+    fixtures = {"tour": "owncloud", "crash": "garbled"}
+    return Played(tmp_path_factory.mktemp("stirrup"), SCRIPTS, *options, extra=GARBLED, fixtures=fixtures)
 
 
 @pytest.fixture(scope="module")
@@ -185,6 +192,28 @@ def test_the_models_mistakes_are_explained_and_the_run_goes_on(played):
         assert cause in result and len(result) < 100
     assert played.results("miscall") == ["Tool arguments are not valid", "bash is not a valid tool"]
     assert "do not exist: ['answer.txt', '/workspace']" in played.results("finish early")[0]
+
+
+@slow
+def test_a_call_that_the_server_gave_no_id_is_run(played):
+    assert (played.outcome.points("no_call_id"), played.outcome["no_call_id"].stop_reason) == (1, "submitted")
+
+
+@slow
+@pytest.mark.parametrize(
+    ("name", "path", "reasoning"),
+    [
+        ("anthropic/claude-sonnet-5-5", "/v1/messages", "signature"),
+        ("openai/responses/gpt-6-luna", "/v1/responses", "encrypted_content"),
+    ],
+)
+def test_it_works_on_a_providers_own_api_with_reasoning(tmp_path, sandboxes, name, path, reasoning):
+    project = Project(tmp_path, {"test_cases.py": answer_case("ask", "Work.")})
+    script = in_order(shell(draw()), call("view_image", path="red.png"), shell(SOLVE), finish())
+    with ScriptedModel(script, thinking=True) as model:
+        outcome = project.pytest("--tac-agent=stirrup", f"--tac-model={name}", "--tac-network=none", env=model.env)
+    assert (outcome.points("ask"), model.refusals, model.paths) == (1, [], [path] * 4)
+    assert json.dumps(model.requests[-1]).count(f'"{reasoning}":') == 3
 
 
 @slow
@@ -249,7 +278,7 @@ def test_what_the_model_brings_about_is_scored(played, name, points, reason):
 @slow
 @pytest.mark.parametrize(
     ("name", "kind", "cause"),
-    [("outage", "model", "503"), ("no_room", "model", "lower max_tokens"), ("crash", "harness", "provider-issued ID")],
+    [("outage", "model", "503"), ("no_room", "model", "lower max_tokens"), ("crash", "harness", "TypeError")],
 )
 def test_an_outage_or_a_crash_is_an_error(played, name, kind, cause):
     result = played.outcome[name]
