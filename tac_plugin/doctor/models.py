@@ -13,7 +13,7 @@ from tac_plugin.doctor.conversation import converse
 from tac_plugin.errors import ModelOutage, Refusal
 from tac_plugin.gateway.client import ContentRefused, ContextFull, Gateway, ModelSession
 from tac_plugin.gateway.retirement import retirement_warnings
-from tac_plugin.schema.roles import MODEL_OPTIONS, ROLE_WORDS
+from tac_plugin.schema.roles import MODEL_OPTIONS, MODEL_SETTINGS
 from tac_plugin.schema.usage import Role
 from tac_plugin.util.private_folder import hold, new_private_folder
 
@@ -46,7 +46,7 @@ def _nobody_plays_colleagues() -> str:
 
 
 def _try_model(choice: Choice, gateway: Gateway, role: Role, log: Path) -> str:
-    config, prefix = choice.settings.gateway, f"tac_{ROLE_WORDS[role]}_"
+    config, names = choice.settings.gateway, MODEL_SETTINGS[role]
     model = config.models[role]
     retired = retirement_warnings(config.model_copy(update={"models": {role: model}}), date.today())
     try:
@@ -56,11 +56,11 @@ def _try_model(choice: Choice, gateway: Gateway, role: Role, log: Path) -> str:
     except (ModelOutage, ContextFull, ContentRefused) as fault:
         advice = (
             f"Check the name ({MODEL_OPTIONS[role]}), the key (the provider's usual variable, or "
-            f"{prefix}api_key_env) and the endpoint ({prefix}base_url)."
+            f"{names.api_key_env}) and the endpoint ({names.base_url})."
         )
         raise Refusal("\n".join([str(fault), advice, *retired])) from None
     if session.status().empty_replies == usage.turns:
-        raise Refusal(f"{model.name} gave only empty replies. Raise max_tokens in {prefix}settings.")
+        raise Refusal(f"{model.name} gave only empty replies. Raise max_tokens in {names.parameters}.")
     cost = (
         "Its price is unknown, so costs will be too" if usage.cost_usd is None else f"That cost ${usage.cost_usd:.4f}"
     )

@@ -5,11 +5,12 @@ import sys
 import pytest
 
 from tac_plugin.errors import Refusal
-from tac_plugin.plugin.configuration import RUNTIME, build_runtime, hold
+from tac_plugin.plugin.configuration import RUNTIME, hold
 from tac_plugin.plugin.controller import Controller
 from tac_plugin.plugin.discovery import add_suite_paths, keep_projects_conftest
 from tac_plugin.plugin.regrade import Regrader
 from tac_plugin.plugin.resume import recast_colleagues
+from tac_plugin.plugin.runtime_setup import build_runtime
 from tac_plugin.runs.lock import exclusive_lock
 from tac_plugin.runs.tries import save_interrupted_cases
 

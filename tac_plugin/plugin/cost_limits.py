@@ -11,7 +11,7 @@ from tac_plugin.plugin.configuration import RUNTIME
 from tac_plugin.plugin.heartbeat import host_of, progress_of
 from tac_plugin.plugin.resume import stored_record
 from tac_plugin.reporting.progress import money
-from tac_plugin.schema.roles import ROLE_WORDS
+from tac_plugin.schema.roles import MODEL_SETTINGS
 from tac_plugin.schema.usage import Role
 from tac_plugin.trial.runtime import Runtime
 
@@ -70,7 +70,7 @@ def _require_price(runtime: Runtime, role: Role, option: str) -> None:
         raise Refusal(
             f"{option} needs the price of the {role} model {runtime.settings.gateway.models[role].name}, which litellm "
             "does not list. Give it in dollars a token, or 0 if it is free: "
-            f"-o 'tac_{ROLE_WORDS[role]}_settings={PRICES}'"
+            f"-o '{MODEL_SETTINGS[role].parameters}={PRICES}'"
         )
 
 

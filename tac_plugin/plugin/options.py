@@ -8,15 +8,15 @@ from typing import Any
 import pytest
 
 from tac_plugin.errors import Refusal
-from tac_plugin.schema.roles import ROLE_WORDS
+from tac_plugin.schema.roles import MODEL_SETTINGS
 from tac_plugin.util.ranges import AMOUNT, AMOUNT_OR_ZERO, COUNT, COUNT_OR_ZERO, SCORE, Number, Range, whole_from
 
 FOLDER_OPTIONS = ("--tac-out", "--tac-source", "--tac-source-data", "--tac-briefcase-data", "--tac-baseline")
 REGRADING_OPTIONS = {
     *FOLDER_OPTIONS,
-    *(f"--tac-{name}" for name in ("regrade", "bundled", "suite", "task", "retries", "max-outages", "fail-under")),
-    *(f"--tac-{name}" for name in ("grader-model", "judge", "scoring", "sandbox", "phase-timeout")),
-    *(f"--tac-{name}" for name in ("max-connections", "run-cost-limit")),
+    *("--tac-regrade", "--tac-bundled", "--tac-suite", "--tac-task", "--tac-retries", "--tac-max-outages"),
+    *("--tac-grader-model", "--tac-judge", "--tac-scoring", "--tac-sandbox", "--tac-phase-timeout"),
+    *("--tac-fail-under", "--tac-max-connections", "--tac-run-cost-limit"),
 }
 AGENTS = ("react", "reference", "noop", "command", "manual", "stirrup", "openclaw")
 # The project's settings that are numbers: the values that each may have, and its meaning.
@@ -115,10 +115,10 @@ def add_options(parser: pytest.Parser) -> None:
     add("--tac-briefcase-revision", metavar="COMMIT", help="the revision to download (default: the pinned one)")
     add("--tac-judge", choices=("agent", "openclaw", "none"), default="agent", help="for briefcase (default: agent)")
 
-    for role, word in ROLE_WORDS.items():
-        parser.addini(f"tac_{word}_base_url", f"endpoint of the model for the role `{role}`")
-        parser.addini(f"tac_{word}_api_key_env", f"name of the variable that holds the key for the role `{role}`")
-        parser.addini(f"tac_{word}_settings", f"JSON object of litellm parameters for the role `{role}`")
+    for role, names in MODEL_SETTINGS.items():
+        parser.addini(names.base_url, f"endpoint of the model for the role `{role}`")
+        parser.addini(names.api_key_env, f"name of the variable that holds the key for the role `{role}`")
+        parser.addini(names.parameters, f"JSON object of litellm parameters for the role `{role}`")
     parser.addini("tac_images", "ROLE=IMAGE on each line, as --tac-use-image", type="linelist")
     parser.addini("tac_harness_settings", "JSON object of settings for the stirrup or openclaw agent")
     parser.addini("tac_judge_harness_settings", "JSON object of settings for the judge's harness")

@@ -15,8 +15,9 @@ import execnet
 import pytest
 
 from tac_plugin.plugin.backends import STACKS
-from tac_plugin.plugin.configuration import RUNTIME, project_values, show_progress
+from tac_plugin.plugin.configuration import RUNTIME, show_progress
 from tac_plugin.plugin.heartbeat import THIS_HOST, host_of
+from tac_plugin.plugin.option_values import ini_value
 from tac_plugin.plugin.options import FOLDER_OPTIONS
 from tac_plugin.remote.controller_channel import ControllerChannel, Handshake
 from tac_plugin.remote.transfer import STAGING
@@ -36,7 +37,7 @@ class SshController:
         self._runtime = config.stash[RUNTIME]
         self._workers: Any = config.pluginmanager.get_plugin("dsession")
         self._specs = specs
-        self._timeout = project_values(config, "tac_host_", "timeout").get("timeout", 60)
+        self._timeout = ini_value(config, "tac_host_timeout") or 60
         self._refuse_unworkable()
         self._folder_names = {spec.ssh: f"tac-{uuid.uuid4().hex[:16]}" for spec in specs if spec.ssh}
         self._lost: set[str] = set()

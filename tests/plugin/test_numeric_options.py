@@ -6,8 +6,8 @@ import pytest
 
 from tac_plugin.cli import USAGE_ERROR, main
 from tac_plugin.errors import Refusal
-from tac_plugin.plugin.configuration import build_runtime
 from tac_plugin.plugin.options import NUMERIC_SETTINGS
+from tac_plugin.plugin.runtime_setup import build_runtime
 from tests.support.project import Project, answer_case
 
 NEVER = ("-1", "inf", "-inf", "nan", "1e999", "many")
