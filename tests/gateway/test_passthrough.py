@@ -234,6 +234,7 @@ def saying(part):
         {"web_search_options": {}},
         {"plugins": [{"id": "web"}]},
         {"models": ["another"]},
+        {"MODEL": "another"},
         {"fallbacks": "default"},
         {"previous_response_id": "resp_1"},
         {"thread": {"type": "continue"}},

@@ -43,6 +43,9 @@ def unsupported(what: str) -> InvalidRequest:
 
 def isolated(body: Json) -> Json:
     """The request without what is meant for a proxy. Raises InvalidRequest for what would break isolation."""
+    # Servers written in Go read a field in any letter case, so `MODEL` would outrank the run's model.
+    if odd := next((name for name in body if name != name.casefold()), None):
+        raise unsupported(f"the field `{odd}`: write its name in lower case")
     for name, reason in _REFUSED_FIELDS.items():
         if body.get(name) or (name == "web_search_options" and body.get(name) is not None):
             raise unsupported(f"`{name}`: {reason}")
