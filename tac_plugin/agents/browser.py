@@ -24,8 +24,8 @@ class Browser:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
         self._driver: DriverLink | None = None
-        if companion := assignment.sandbox.companion:
-            companion.prepare()  # before the agent's clock runs
+        if sidecar := assignment.sandbox.sidecar:
+            sidecar.prepare()  # before the agent's clock runs
 
     def act(self, action: str, arguments: dict[str, Any], part: int = 1) -> Observation:
         sandbox = self._assignment.sandbox
@@ -67,10 +67,10 @@ class Browser:
         return {"cookies": cookies, "origins": origins}
 
     def _rule_out_our_fault(self) -> None:
-        """The agent can damage its own system, but not a companion's or a fresh one."""
+        """The agent can damage its own system, but not a sidecar's or a fresh one."""
         sandbox = self._assignment.sandbox
         sandbox.ping()
-        if sandbox.start_fresh and not sandbox.companion:
+        if sandbox.start_fresh and not sandbox.sidecar:
             with sandbox.start_fresh() as fresh:
                 if DriverLink.start(fresh, self._sessions()):
                     return

@@ -1,6 +1,6 @@
 """Drives Chromium in the sandbox: one JSON request a line in, one reply a line out. Sent as source, not imported.
 
-In a companion container the agent's files are elsewhere, so it asks the host to bring and take them.
+In a sidecar container the agent's files are elsewhere, so it asks the host to bring and take them.
 """
 
 import base64

@@ -1,4 +1,4 @@
-"""The host's end of the line to `browser_driver`, and the files that cross it when the browser is in a companion."""
+"""The host's end of the line to `browser_driver`, and the files that cross it when the browser is in a sidecar."""
 
 import json
 from contextlib import suppress
@@ -25,7 +25,7 @@ class DriverLink:
     def start(cls, sandbox: Sandbox, sessions: dict[str, Any]) -> "DriverLink | None":
         """None if Chromium does not start."""
         link = cls(sandbox)
-        if link.ask({**sessions, "downloads": DOWNLOADS, "apart": bool(sandbox.companion)}):
+        if link.ask({**sessions, "downloads": DOWNLOADS, "apart": bool(sandbox.sidecar)}):
             return link
         link.close()
         return None
@@ -34,7 +34,7 @@ class DriverLink:
         """None if the driver has stopped."""
         with suppress(OSError, ValueError):
             reply = self._exchange(request)
-            while self._sandbox.companion and "carry" in reply:
+            while self._sandbox.sidecar and "carry" in reply:
                 reply = self._exchange(self._carry(**reply))
             return reply
         return None

@@ -9,8 +9,8 @@ OUT_OF_MEMORY = "[The sandbox ran out of memory, and a process was killed.]"
 
 
 def tool_sandbox(sandbox: Sandbox) -> Sandbox:
-    """The sandbox that has Chromium and Pillow: the companion if there is one, or else the agent's own."""
-    return sandbox.companion.sandbox() if sandbox.companion else sandbox
+    """The sandbox that has Chromium and Pillow: the sidecar if there is one, or else the agent's own."""
+    return sandbox.sidecar.sandbox() if sandbox.sidecar else sandbox
 
 
 def observe_command(result: CommandResult) -> Observation:

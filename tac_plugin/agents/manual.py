@@ -15,8 +15,8 @@ from tac_plugin.runs import WAITING_FILE
 from tac_plugin.sandbox.guest.wire import Channel, Json, Stream, in_background
 from tac_plugin.sandbox.handle import OUTPUT_LIMIT
 from tac_plugin.schema.records import FORMAT_VERSION
-from tac_plugin.stacks.hosting import socket_path
 from tac_plugin.util.files import write_atomically
+from tac_plugin.util.private_folder import socket_path
 
 
 class ManualAgent(Agent):

@@ -8,7 +8,8 @@ from tac_plugin.errors import SandboxOutage
 from tac_plugin.sandbox.debian import BUILD_SECONDS
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.local import LocalSandboxes
-from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
+from tac_plugin.sandbox.provider import SandboxProvider
+from tac_plugin.sandbox.spec import SandboxSpec
 
 FOLDER = "/opt/openclaw"
 LAUNCHER = f"{FOLDER}/node_modules/openclaw/openclaw.mjs"

@@ -19,7 +19,8 @@ from tac_plugin.agents.traffic import gateway_env, recording_traffic
 from tac_plugin.errors import ModelOutage, Outage, Refusal
 from tac_plugin.sandbox import debian
 from tac_plugin.sandbox.handle import Sandbox
-from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
+from tac_plugin.sandbox.provider import SandboxProvider
+from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.util.clock import OutOfTime
 
 Json = dict[str, Any]

@@ -6,7 +6,8 @@ import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from tac_plugin.stacks.hosting import EMBEDDED, HostedService, company_snapshot
+from tac_plugin.stacks.hosting import HostedService, company_snapshot
+from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 
 
 def serve(as_json: bool, seed: int) -> int:
@@ -16,9 +17,9 @@ def serve(as_json: bool, seed: int) -> int:
     # Blocked before any thread starts, so that they reach only the wait below.
     signal.pthread_sigmask(signal.SIG_BLOCK, endings)
     with tempfile.TemporaryDirectory() as sockets:
-        starts = {name: company_snapshot(name, seed, Path(sockets)) for name in EMBEDDED}
+        starts = {each: company_snapshot(each, seed, Path(sockets)) for each in BUILT_IN_SERVICES.values()}
     with ExitStack() as running:
-        hosted = [running.enter_context(closing(HostedService(name, None, start))) for name, start in starts.items()]
+        hosted = [running.enter_context(closing(HostedService(each, None, start))) for each, start in starts.items()]
         urls = {each.name: each.server.url for each in hosted}
         print(json.dumps(urls) if as_json else "".join(map(_described, hosted)) + "Ctrl-C stops them.", flush=True)
         signal.sigwait(endings)

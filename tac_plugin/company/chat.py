@@ -9,7 +9,7 @@ from tac_plugin.company.history import remarks
 from tac_plugin.services.rocketchat.client import RocketChat
 
 
-def furnish_chat(company: Company, chat: RocketChat) -> None:
+def populate_chat(company: Company, chat: RocketChat) -> None:
     """`chat` is signed in as the admin, which is the agent's account."""
     for each in company.staff:
         chat.add_user(each.username, each.name, email=each.email, bio=each.bio)

@@ -11,7 +11,7 @@ from tac_plugin.services.gitlab.client import GitLab
 from tac_plugin.services.gitlab.pushing import Commit
 
 
-def furnish_code_host(company: Company, gitlab: GitLab) -> None:
+def populate_code_host(company: Company, gitlab: GitLab) -> None:
     rng = Random(f"gitlab/{company.seed}")
     for each in company.staff:
         gitlab.add_user(each.username, each.name, email=each.email, bio=each.bio)

@@ -21,7 +21,7 @@ FOLDERS = {
 WEEKS_OLD = {"current": (1, 7), "outdated": (68, 76)}
 
 
-def furnish_drive(company: Company, drive: OwnCloud) -> None:
+def populate_drive(company: Company, drive: OwnCloud) -> None:
     rng = Random(f"drive/{company.seed}")
     for folder, papers in FOLDERS.items():
         for path, content in papers(company, rng).items():

@@ -16,7 +16,7 @@ PROJECTS = {
 }
 
 
-def furnish_tracker(company: Company, plane: Plane) -> None:
+def populate_tracker(company: Company, plane: Plane) -> None:
     rng = Random(f"plane/{company.seed}")
     for each in company.staff:
         plane.add_member(each.email, each.first_name, each.last_name)

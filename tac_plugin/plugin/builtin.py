@@ -14,7 +14,7 @@ from tac_plugin.agents.reference import ReferenceAgent
 from tac_plugin.agents.stirrup import StirrupAgent
 from tac_plugin.reporting.run import Run
 from tac_plugin.sandbox.local import LocalSandboxes
-from tac_plugin.sandbox.spec import SandboxProvider
+from tac_plugin.sandbox.provider import SandboxProvider
 from tac_plugin.schema.records import Result
 from tac_plugin.suites.registry import BUILT_IN
 from tac_plugin.trial.suite import Suite

@@ -9,7 +9,7 @@ import pytest
 if TYPE_CHECKING:
     from tac_plugin.agents.base import Agent
     from tac_plugin.reporting.run import Run
-    from tac_plugin.sandbox.spec import SandboxProvider
+    from tac_plugin.sandbox.provider import SandboxProvider
     from tac_plugin.schema.records import Result
     from tac_plugin.trial.suite import Suite
 

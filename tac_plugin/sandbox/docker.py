@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from tac_plugin.sandbox import debian
-from tac_plugin.sandbox.companion import Companion
 from tac_plugin.sandbox.container import Container
 from tac_plugin.sandbox.engine import Image, docker, ensure_image, local_image, require_engine
-from tac_plugin.sandbox.handle import Sandbox
+from tac_plugin.sandbox.handle import Sandbox, Sidecar
 from tac_plugin.sandbox.network.modes import connect_network, network_undone, proxy_variables
 from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.util.cache import cache_lock
@@ -39,7 +38,7 @@ class DockerSandboxes:
             on_failure.pop_all()
         sandbox.start_fresh = lambda: self.start(spec)
         if spec.system:
-            sandbox.companion = Companion(lambda: self._enlist(sandbox), lambda: self._accompany(sandbox, container))
+            sandbox.sidecar = Sidecar(lambda: self._note_image(sandbox), lambda: self._sidecar_for(sandbox, container))
         return sandbox
 
     def derive(self, spec: SandboxSpec, recipe: str, build: Callable[[Sandbox], None]) -> str:
@@ -53,12 +52,12 @@ class DockerSandboxes:
         system = _tag("debian", base, *context.values())
         name = _tag("sandbox", system, debian.recipe("requirements.txt"))
 
-        def furnish(sandbox: Sandbox) -> None:
+        def install_libraries(sandbox: Sandbox) -> None:
             self._progress("Installing the sandbox's Python libraries")
             debian.install_python_libraries(sandbox, "requirements.txt")
 
         if not local_image(name):
-            self._commit(name, self._build(system, base, context), SandboxSpec(network="packages"), furnish)
+            self._commit(name, self._build(system, base, context), SandboxSpec(network="packages"), install_libraries)
         return ensure_image(name, self._progress)
 
     @cached_property
@@ -69,10 +68,10 @@ class DockerSandboxes:
         self.prepare()
         return ensure_image(spec.system, self._progress) if spec.system else self.standard_image
 
-    def _enlist(self, sandbox: Sandbox) -> None:
+    def _note_image(self, sandbox: Sandbox) -> None:
         sandbox.images[self.standard_image.name] = self.standard_image.digest
 
-    def _accompany(self, sandbox: Sandbox, container: Container) -> Sandbox:
+    def _sidecar_for(self, sandbox: Sandbox, container: Container) -> Sandbox:
         spec = SandboxSpec(env=proxy_variables(sandbox.spec.network), limits=sandbox.spec.limits)
         return Container(self.standard_image, spec, self._engine).start([f"--network=container:{container.name}"])
 

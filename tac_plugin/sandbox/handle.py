@@ -12,7 +12,6 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Self
 
 from tac_plugin.errors import Outage, SandboxOutage
-from tac_plugin.sandbox.companion import Companion
 from tac_plugin.sandbox.guest.wire import Channel, Json, Stream, in_background, splice
 from tac_plugin.sandbox.spec import SandboxSpec
 
@@ -78,6 +77,29 @@ class CommandResult:
         return self.exit_code == 0 and not self.timed_out
 
 
+class Sidecar:
+    """A container of our own image, for tools that a sandbox's image may lack. They share a loopback but no files."""
+
+    def __init__(self, prepare: Callable[[], object], start: Callable[[], "Sandbox"]) -> None:
+        self.prepare = prepare
+        """Builds the image if that is missing, which takes minutes."""
+        self._start = start
+        self._sandbox: Sandbox | None = None
+
+    def sandbox(self) -> "Sandbox":
+        """Started on first use."""
+        if not self._sandbox:
+            self._sandbox = self._start()
+        return self._sandbox
+
+    def count_memory_kills(self) -> int:
+        return self._sandbox.count_memory_kills() if self._sandbox else 0
+
+    def close(self) -> None:
+        if self._sandbox:
+            self._sandbox.close()
+
+
 class Sandbox:
     """Raises `SandboxOutage` once the sandbox is gone, and `OSError` for a file that it cannot read or write."""
 
@@ -102,10 +124,10 @@ class Sandbox:
         self.check_network: Callable[[], None] = lambda: None
         """Raises the outage of a package index that was not made good."""
         self.out_of_memory_kills = 0
-        """As of the last command or check, with those of its companion."""
+        """As of the last command or check, with those of its sidecar."""
         self.memory_events: Callable[[], bytes] = bytes
         """Reads the control group's file that counts them."""
-        self.companion: Companion | None = None
+        self.sidecar: Sidecar | None = None
         """Set where the system is not our own, and so may have no browser."""
         self.start_fresh: Callable[[], Sandbox] | None = None
         """Starts another from the same spec, to tell a fault of ours from damage that the agent did."""
@@ -211,12 +233,12 @@ class Sandbox:
         with suppress(OSError):
             for count in re.findall(rb"^oom_kill (\d+)", self.memory_events(), re.MULTILINE):
                 self._own_kills = int(count)
-        self.out_of_memory_kills = self._own_kills + (self.companion.count_memory_kills() if self.companion else 0)
+        self.out_of_memory_kills = self._own_kills + (self.sidecar.count_memory_kills() if self.sidecar else 0)
         return self.out_of_memory_kills
 
     def close(self) -> None:
-        if self.companion:
-            self.companion.close()
+        if self.sidecar:
+            self.sidecar.close()
         self._resources.close()
 
     def __enter__(self) -> Self:

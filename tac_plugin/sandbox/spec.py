@@ -1,14 +1,10 @@
-"""What a sandbox is made from, and what a provider of sandboxes offers."""
+"""What a sandbox is made from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
 
 from tac_plugin.schema.sandbox_limits import Limits, Network
-
-if TYPE_CHECKING:
-    from tac_plugin.sandbox.handle import Sandbox
 
 WORKSPACE = "/workspace"
 BRIEF_PATH = "/instruction/task.md"
@@ -27,13 +23,3 @@ class SandboxSpec:
     """Also show the system as it started, read-only, at `PRISTINE`, for programs that the agent must not sway."""
     network: Network = "none"
     limits: Limits = field(default_factory=Limits)
-
-
-class SandboxProvider(Protocol):
-    def prepare(self) -> None:
-        """Check that isolation works and build what is missing, or raise `Refusal` with the remedy."""
-
-    def start(self, spec: SandboxSpec) -> "Sandbox": ...
-
-    def derive(self, spec: SandboxSpec, recipe: str, build: Callable[["Sandbox"], None]) -> str:
-        """Name the system that `build` leaves behind in a sandbox made from `spec`. It is cached under `recipe`."""

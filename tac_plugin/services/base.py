@@ -45,7 +45,7 @@ class EmbeddedService(ABC):
         """What the service holds, as path-like names with a digest or text each, free of clocks and random ids."""
 
     def clear_notices(self) -> None:  # noqa: B027
-        """Drop what the service wrote by itself while it was furnished, such as "joined the channel"."""
+        """Drop what the service wrote by itself while it was populated, such as "joined the channel"."""
 
     def pin_date(self, day: date) -> None:  # noqa: B027
         """Take `day` for today, also after a restore. For a service whose answers turn on the date."""
@@ -92,13 +92,25 @@ class ServiceClient(ABC):
     def probe(self) -> None:
         """Raise `ServiceOutage` unless the server is healthy. Needs no login, which an agent could have changed."""
 
-    @abstractmethod
     def browser_cookies(self) -> dict[str, str]:
         """Sign in as the admin, and return the cookies that sign a browser in."""
+        return {}
 
     def browser_storage(self) -> dict[str, str]:
         """What a signed-in browser keeps in the site's local storage, where cookies are not enough."""
         return {}
+
+    # These three check a server that runs outside this process, and so has to be reset between cases.
+
+    def check_token(self, *, has_data: bool = True) -> None:  # noqa: B027
+        """Raise `BadDeliverable` unless the graders' API token is accepted, if the service has one."""
+
+    def plant_marker(self, marker: str) -> None:
+        """Store `marker` in the service, so that its absence later proves a reset."""
+        raise NotImplementedError
+
+    def has_marker(self, marker: str) -> bool:
+        raise NotImplementedError
 
     def close(self) -> None:
         self.http.close()

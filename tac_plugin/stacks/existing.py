@@ -12,39 +12,39 @@ from filelock import Timeout
 
 from tac_plugin.errors import Refusal
 from tac_plugin.schema.records import Case
-from tac_plugin.schema.settings import Settings
-from tac_plugin.stacks.base import Service, Stack
-from tac_plugin.stacks.readiness import LoginRefused, client_for, repair_command
-from tac_plugin.stacks.upstream_address import USUAL_PORTS, UpstreamAddress
+from tac_plugin.stacks.base import Stack, StackContext
+from tac_plugin.stacks.definition import ServiceDefinition
+from tac_plugin.stacks.readiness import LoginRefused, repair_command
+from tac_plugin.stacks.service import Service
+from tac_plugin.stacks.upstream_address import EXTRA_PORTS, USUAL_PORTS, UpstreamAddress
 from tac_plugin.stacks.upstream_reset import UpstreamReset
 from tac_plugin.util.cache import cache_lock
 from tac_plugin.util.endpoint import Endpoint
 from tac_plugin.util.files import write_atomically
 
-SIDE_DOORS = {"owncloud": "collabora", "gitlab": "gitlab_ssh"}
 ANSWER_SECONDS = 30
 
 
 class SharedService(Service):
-    def __init__(self, name: str, address: UpstreamAddress, give_back: Callable[[], None]) -> None:
-        self.name = name
-        self.client = client_for(name, address.endpoint(name))
+    def __init__(self, definition: ServiceDefinition, address: UpstreamAddress, release: Callable[[], None]) -> None:
+        self.name = definition.name
+        self.client = definition.client(address.endpoint(self.name))
         self._address = address
-        self._give_back = give_back
+        self._release = release
 
     @property
     def ports(self) -> Mapping[int, Endpoint]:
-        names = filter(None, (self.name, SIDE_DOORS.get(self.name)))
+        names = (self.name, *EXTRA_PORTS.get(self.name, ()))
         return {USUAL_PORTS[name]: self._address.endpoint(name) for name in names}
 
     def close(self) -> None:
         self.client.close()
-        self._give_back()
+        self._release()
 
 
 class ExistingStack(Stack):
-    def __init__(self, settings: Settings, private_folder: Path, progress: Callable[[str], None]) -> None:
-        super().__init__(settings, private_folder, progress)
+    def __init__(self, context: StackContext) -> None:
+        super().__init__(context)
         self._locks = ExitStack()
         self._in_use = 0
 
@@ -53,20 +53,24 @@ class ExistingStack(Stack):
         return UpstreamAddress.find(self.settings.services)
 
     def prepare(self, plan: Sequence[Case]) -> None:
-        self._require_answer(next((name for case in plan for name in case.services), "owncloud"))
-        if suites := sorted({case.suite for case in plan} & {"company", "custom"}):
+        self._require_answer(next((name for case in plan for name in case.services if name in USUAL_PORTS), "owncloud"))
+        if suites := sorted({case.suite for case in plan if not self.context.suites[case.suite].accepts_vendor_data}):
             raise Refusal(
                 f"The stack at {self.settings.services} holds TheAgentCompany's data, and {' and '.join(suites)} cases "
                 "need another company's. Run them with --tac-services embedded, or choose --tac-suite official."
             )
 
+    def lack(self, case: Case) -> str | None:
+        absent = [name for name in case.services if name not in USUAL_PORTS]
+        return f"it needs {' and '.join(absent)}, which upstream's stack does not have" if absent else None
+
     def open(self, case: Case, name: str, case_folder: Path) -> Service:
         with ExitStack() as undo:
-            service = SharedService(name, self._address, self._give_back)
+            service = SharedService(self.context.services[name], self._address, self._release)
             self._in_use += 1
             undo.enter_context(closing(service))
             if self._in_use == 1:
-                self._take_turn(case.services)
+                self._lock(case.services)
             self._reset(name)
             undo.pop_all()
         return service
@@ -75,7 +79,7 @@ class ExistingStack(Stack):
         self._locks.close()
 
     def _require_answer(self, name: str) -> None:
-        """Any verdict on the service will do, since a reset may mend it."""
+        """An unhealthy service is accepted too, since a reset may mend it."""
         given = self.settings.services
         try:
             with self._address.controller.http(timeout=ANSWER_SECONDS) as http:
@@ -92,28 +96,28 @@ class ExistingStack(Stack):
             + (f"Did you mean --tac-services {meant[0]}?" if meant else remedy)
         )
 
-    def _take_turn(self, names: Sequence[str]) -> None:
-        """All of them before the first is used, and in one order, so that no two cases wait for each other."""
+    def _lock(self, names: Sequence[str]) -> None:
+        """Locks all of a case's services at once and in a fixed order, so that two cases cannot deadlock."""
         for name in sorted(names):
             lock = cache_lock(f"stack-{self._address.identity(name)}")
             try:
                 self._locks.enter_context(lock.acquire(blocking=False))
             except Timeout:
-                self.progress(f"Waiting for {name}, which another case is using")
+                self.context.progress(f"Waiting for {name}, which another case is using")
                 self._locks.enter_context(lock)
 
-    def _give_back(self) -> None:
+    def _release(self) -> None:
         self._in_use -= 1
         if not self._in_use:
             self._locks.close()
 
     def _reset(self, name: str) -> None:
-        """A login that a reset does not mend is refused to every later case too, so they are spared the wait."""
-        refused = self.private_folder / f"{name}-login-refused"
+        """If a reset does not mend a refused login, later cases fail at once instead of waiting for it again."""
+        refused = self.context.private_folder / f"{name}-login-refused"
         if refused.exists():
             raise LoginRefused(refused.read_text())
         try:
-            with closing(client_for(name, self._address.endpoint(name))) as client:
+            with closing(self.context.services[name].client(self._address.endpoint(name))) as client:
                 UpstreamReset(self._address.controller, client, self.settings.service_timeout).run()
         except LoginRefused as refusal:
             write_atomically(refused, message := f"{refusal}{_repair_advice(name)}")

@@ -1,52 +1,19 @@
 """Running an embedded service for one case."""
 
 import json
-import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
 
+from tac_plugin.company import Company
 from tac_plugin.errors import EvidenceLacking, ServiceOutage
 from tac_plugin.schema.records import FORMAT_VERSION
-from tac_plugin.services.base import EmbeddedService, Snapshot
-from tac_plugin.stacks.base import Service
+from tac_plugin.services.base import Snapshot
+from tac_plugin.stacks.definition import ServiceDefinition
+from tac_plugin.stacks.service import Service
 from tac_plugin.util.files import write_atomically
-
-
-@dataclass(frozen=True)
-class ServiceKind:
-    """Named by import path, so that a run loads only the services which it uses."""
-
-    server: str
-    client: str
-    furnish: str
-
-
-EMBEDDED = {
-    "owncloud": ServiceKind(
-        "tac_plugin.services.owncloud.service:OwnCloudService",
-        "tac_plugin.services.owncloud.client:OwnCloud",
-        "tac_plugin.company.drive:furnish_drive",
-    ),
-    "rocketchat": ServiceKind(
-        "tac_plugin.services.rocketchat.service:RocketChatService",
-        "tac_plugin.services.rocketchat.client:RocketChat",
-        "tac_plugin.company.chat:furnish_chat",
-    ),
-    "gitlab": ServiceKind(
-        "tac_plugin.services.gitlab.service:GitLabService",
-        "tac_plugin.services.gitlab.client:GitLab",
-        "tac_plugin.company.code_host:furnish_code_host",
-    ),
-    "plane": ServiceKind(
-        "tac_plugin.services.plane.service:PlaneService",
-        "tac_plugin.services.plane.client:Plane",
-        "tac_plugin.company.tracker:furnish_tracker",
-    ),
-}
+from tac_plugin.util.private_folder import socket_path
 
 
 class HostedService(Service):
@@ -54,17 +21,17 @@ class HostedService(Service):
 
     has_snapshot = True
 
-    def __init__(self, name: str, path: Path | None, start: Snapshot | None = None) -> None:
+    def __init__(self, definition: ServiceDefinition, path: Path | None, start: Snapshot | None = None) -> None:
         from tac_plugin.util.background_server import BackgroundServer
 
-        self.name = name
-        self.service: EmbeddedService = resolve_name(EMBEDDED[name].server)()
+        self.name = definition.name
+        self.service = definition.server()
         if path:
             self.service.keep_files_in(path.parent)
         if start:
             self.service.restore(start)
         self.server = BackgroundServer(self.service.app, path).__enter__()
-        self.client = resolve_name(EMBEDDED[name].client)(self.server.endpoint)
+        self.client = definition.client(self.server.endpoint)
         self.unsupported = self.server.unsupported
 
     def check_crashes(self) -> None:
@@ -98,22 +65,22 @@ def load_snapshot(name: str, case_folder: Path, blob_folder: Path) -> Snapshot:
         raise EvidenceLacking(f"the saved state of {name} cannot be read: {error}") from None
 
 
-@lru_cache(maxsize=8)
-def company_snapshot(name: str, seed: int, private_folder: Path) -> Snapshot:
-    """The base company as the service `name` holds it, built once a seed."""
-    from tac_plugin.company import Company
+def snapshot_after(definition: ServiceDefinition, folder: Path, fill: Callable[[HostedService], object]) -> Snapshot:
+    """Starts an empty server with its socket in `folder`, and returns the state that `fill` leaves in it."""
+    with closing(HostedService(definition, socket_path(folder))) as hosted:
+        fill(hosted)
+        return hosted.service.snapshot()
 
-    furnish: Callable[[Company, Any], None] = resolve_name(EMBEDDED[name].furnish)
-    hosted = HostedService(name, socket_path(private_folder))
-    try:
+
+@lru_cache(maxsize=8)
+def company_snapshot(definition: ServiceDefinition, seed: int, folder: Path) -> Snapshot:
+    """The generated company as one service holds it."""
+
+    def fill(hosted: HostedService) -> None:
         company = Company.generate(seed)
         hosted.service.pin_date(company.today)
-        furnish(company, hosted.client)
+        if definition.populate:
+            definition.populate(company, hosted.client)
         hosted.service.clear_notices()
-        return hosted.service.snapshot()
-    finally:
-        hosted.close()
 
-
-def socket_path(private_folder: Path) -> Path:
-    return private_folder / f"{uuid.uuid4().hex[:12]}.sock"
+    return snapshot_after(definition, folder, fill)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from tac_plugin.schema.records import FORMAT_VERSION
 from tac_plugin.services.rocketchat.client import DATABASE_FAULT
-from tac_plugin.suites.official.guest.watch import is_outage
+from tac_plugin.stacks.outage_watch import is_outage
 
 READING_METHODS = {"GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH"}
 # They differ between clients and connections, and do not choose the answer.

@@ -12,8 +12,8 @@ from typing import Any, cast
 import httpx
 
 from tac_plugin.errors import Outage
-from tac_plugin.stacks.base import Service
 from tac_plugin.stacks.reads import Exchange, Reads, reads_file
+from tac_plugin.stacks.service import Service
 from tac_plugin.util.endpoint import Endpoint
 from tac_plugin.util.files import write_atomically
 

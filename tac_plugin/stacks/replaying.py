@@ -7,8 +7,9 @@ from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
 from tac_plugin.errors import EvidenceLacking
-from tac_plugin.stacks.base import Service
+from tac_plugin.stacks.definition import ServiceDefinition
 from tac_plugin.stacks.reads import Exchange, Reads, reads_file
+from tac_plugin.stacks.service import Service
 
 FRAMING_HEADERS = {"transfer-encoding", "connection", "keep-alive", "date"}
 
@@ -16,15 +17,14 @@ FRAMING_HEADERS = {"transfer-encoding", "connection", "keep-alive", "date"}
 class ReplayedService(Service):
     """An answer holds only after the same writes, so these must come in their order. Reads may come in any."""
 
-    def __init__(self, name: str, path: Path, case_folder: Path) -> None:
-        from tac_plugin.stacks.readiness import client_for
+    def __init__(self, definition: ServiceDefinition, path: Path, case_folder: Path) -> None:
         from tac_plugin.util.background_server import BackgroundServer
 
+        name = self.name = definition.name
         try:
             reads = Reads.model_validate_json(reads_file(case_folder, name).read_bytes())
         except (OSError, ValueError):
             raise EvidenceLacking(f"neither the state of {name} nor its answers to a grader were saved") from None
-        self.name = name
         self._answers: dict[tuple[int, str], list[Exchange]] = defaultdict(list)
         writes = 0
         for exchange in reads.exchanges:
@@ -33,7 +33,7 @@ class ReplayedService(Service):
         self._writes = 0
         self._unrecorded: list[Exchange] = []
         self._server = BackgroundServer(self._answer, path).__enter__()
-        self.client = client_for(name, self._server.endpoint)
+        self.client = definition.client(self._server.endpoint)
         self.client.http.event_hooks = {
             "request": [lambda request: request.headers.pop("cookie", None)],  # they were recorded without
             "response": [lambda _: self.check_crashes()],

@@ -8,17 +8,15 @@ from ipaddress import IPv4Address
 from pathlib import Path
 
 from tac_plugin.errors import Refusal
+from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 from tac_plugin.util.endpoint import COMPANY_HOST, Endpoint
 
 CONTROLLER_PORT = 2999
 HOSTS_FILE = Path("/etc/hosts")
-USUAL_PORTS = {
-    "owncloud": 8092,
-    "collabora": 9980,
-    "rocketchat": 3000,
-    "gitlab": 8929,
-    "gitlab_ssh": 2424,
-    "plane": 8091,
+EXTRA_PORTS = {"owncloud": {"collabora": 9980}, "gitlab": {"gitlab_ssh": 2424}}
+"""What upstream's stack publishes for a service beside its main port."""
+USUAL_PORTS = {name: service.client.port for name, service in BUILT_IN_SERVICES.items()} | {
+    name: port for extra in EXTRA_PORTS.values() for name, port in extra.items()
 }
 
 
@@ -47,9 +45,9 @@ class UpstreamAddress:
 
     def identity(self, name: str) -> str:
         """The same for each way of naming this machine."""
-        with socket.socket() as trial:
+        with socket.socket() as probe:
             try:
-                trial.bind((self.ip, 0))
+                probe.bind((self.ip, 0))
             except OSError:
                 return f"{self.ip}-{name}-{self.ports[name]}"
         return f"local-{name}-{self.ports[name]}"

@@ -15,15 +15,17 @@ from tac_plugin.runs.tries import REGRADING, SUBMISSION, save_regrade
 from tac_plugin.sandbox.spec import BRIEF_PATH, SandboxSpec
 from tac_plugin.schema.records import Result
 from tac_plugin.services.base import Snapshot
-from tac_plugin.stacks.base import Service, Stack
+from tac_plugin.stacks.base import Stack
 from tac_plugin.stacks.embedded import EmbeddedStack
-from tac_plugin.stacks.hosting import HostedService, load_snapshot, socket_path
+from tac_plugin.stacks.hosting import HostedService, load_snapshot
 from tac_plugin.stacks.replaying import ReplayedService
+from tac_plugin.stacks.service import Service
 from tac_plugin.trial.trial import NO_JUDGE, Trial
 from tac_plugin.trial.unsaved_state.host_reads import HostReads
 from tac_plugin.trial.unsaved_state.memory import Memory
 from tac_plugin.trial.world import World
 from tac_plugin.util.files import write_atomically
+from tac_plugin.util.private_folder import socket_path
 
 MACHINE_IS_GONE = "its grader examines the agent's machine, such as a server left running, and that is gone"
 NOT_SAVED = "its grader may depend on state that was not saved"

@@ -11,8 +11,9 @@ from pydantic import BaseModel
 from tac_plugin.agents.base import Agent
 from tac_plugin.gateway.client import Gateway
 from tac_plugin.reporting.suite_report import SuiteReport
-from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
 from tac_plugin.schema.records import Case
+from tac_plugin.sandbox.provider import SandboxProvider
+from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.schema.settings import Settings
 from tac_plugin.stacks.base import Stack
 from tac_plugin.trial.suite import Suite

@@ -20,7 +20,8 @@ from tac_plugin.schema.usage import Role, Usage
 from tac_plugin.services.base import ServiceClient
 from tac_plugin.services.changes import changes_between
 from tac_plugin.services.rocketchat.client import RocketChat
-from tac_plugin.stacks.base import Service, Stack
+from tac_plugin.stacks.base import Stack
+from tac_plugin.stacks.service import Service
 from tac_plugin.trial.runtime import Runtime
 from tac_plugin.trial.unsaved_state.tracking import StateTracker
 from tac_plugin.util.clock import Alarm

@@ -77,3 +77,7 @@ def has_ended(pid: int) -> bool:
 def _parent() -> Path:
     parent = tempfile.gettempdir()
     return Path(parent if len(parent) <= LONGEST_TEMPORARY_PATH else "/tmp")
+
+
+def socket_path(private_folder: Path) -> Path:
+    return private_folder / f"{uuid.uuid4().hex[:12]}.sock"

@@ -72,7 +72,7 @@ def test_a_bare_image_downloads_uploads_and_posts_to_embedded_services(in_a_bare
 
 
 @docker
-def test_the_companions_browser_sees_the_agents_files_and_servers(in_a_bare_image):
+def test_the_sidecars_browser_sees_the_agents_files_and_servers(in_a_bare_image):
     _, after = in_a_bare_image
     assert "file:///workspace/done.html?size=Large" in after["order"] and "Thank you" in after["order"]
     assert "Cannot read /workspace/gone.html" in after["open nothing"]

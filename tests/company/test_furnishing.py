@@ -24,7 +24,8 @@ from PIL import Image
 from tac_plugin.company import Company
 from tac_plugin.services.base import ADMIN, PASSWORD
 from tac_plugin.services.plane.client import EMAIL
-from tac_plugin.stacks.hosting import EMBEDDED, HostedService, company_snapshot
+from tac_plugin.stacks.hosting import HostedService, company_snapshot
+from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 
 COMPANY = Company.generate(0)
 SUBJECTS_OF_CASES = re.compile(
@@ -32,19 +33,20 @@ SUBJECTS_OF_CASES = re.compile(
 )
 PRINT_CONTENTS = """
 import json, pathlib, sys
-from tac_plugin.stacks.hosting import EMBEDDED, HostedService, company_snapshot
+from tac_plugin.stacks.hosting import HostedService, company_snapshot
+from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 folder, held = pathlib.Path(sys.argv[2]), {}
-for name in EMBEDDED:
-    start = company_snapshot(name, int(sys.argv[1]), folder)
-    held[name] = HostedService(name, folder / name, start).service.contents()
-held["git objects"] = sorted(company_snapshot("gitlab", int(sys.argv[1]), folder).blobs)
+for name, service in BUILT_IN_SERVICES.items():
+    start = company_snapshot(service, int(sys.argv[1]), folder)
+    held[name] = HostedService(service, folder / name, start).service.contents()
+held["git objects"] = sorted(company_snapshot(BUILT_IN_SERVICES["gitlab"], int(sys.argv[1]), folder).blobs)
 print(json.dumps(held))
 """
 
 
 def hosted(name, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sockets")
-    return closing(HostedService(name, folder / name, company_snapshot(name, COMPANY.seed, folder)))
+    folder, service = tmp_path_factory.mktemp("sockets"), BUILT_IN_SERVICES[name]
+    return closing(HostedService(service, folder / name, company_snapshot(service, COMPANY.seed, folder)))
 
 
 @pytest.fixture(scope="module")
@@ -198,4 +200,4 @@ def test_contents_follow_from_the_seed_alone(tmp_path_factory):
 
     first, other = contents("0", "1"), contents("1", "1")
     assert contents("0", "2") == first
-    assert {name for name in first if other[name] != first[name]} == {*EMBEDDED, "git objects"}
+    assert {name for name in first if other[name] != first[name]} == {*BUILT_IN_SERVICES, "git objects"}

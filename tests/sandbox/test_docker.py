@@ -119,7 +119,7 @@ def test_nothing_outlives_a_killed_owner(engine, tmp_path):
     program = (
         "import sys; from tac_plugin.sandbox.docker import *\n"
         "spec = SandboxSpec(system=sys.argv[1], pristine=True, read_only={'/given': Path(sys.argv[2])})\n"
-        "box = DockerSandboxes(len).start(spec); box.companion.sandbox()\n"
+        "box = DockerSandboxes(len).start(spec); box.sidecar.sandbox()\n"
         "box.run('sleep 600 &'); print('ready', flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

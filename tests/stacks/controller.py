@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from tac_plugin.services.owncloud.service import OwnCloudService
 from tac_plugin.services.rocketchat.service import RocketChatService
-from tac_plugin.stacks.readiness import client_for
+from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 from tac_plugin.util.background_server import BackgroundServer
 
 from .vendor_like import GitLabLike, PlaneLike
@@ -24,7 +24,7 @@ class Controller(ExitStack):
         self.services = {name: kind() for name, kind in KINDS.items()}
         self.servers = {name: self.enter_context(BackgroundServer(self._fronted(name))) for name in KINDS}
         self.clients = {
-            name: self.enter_context(closing(client_for(name, server.endpoint)))
+            name: self.enter_context(closing(BUILT_IN_SERVICES[name].client(server.endpoint)))
             for name, server in self.servers.items()
         }
         self.clients["owncloud"].mkdir("Documents")

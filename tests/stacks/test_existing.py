@@ -12,6 +12,7 @@ from tac_plugin.stacks.existing import ExistingStack
 from tac_plugin.stacks.readiness import LoginRefused, has_marker, plant_marker
 
 from .controller import KINDS
+from .support import context
 
 
 def case(*services, suite="official"):
@@ -21,7 +22,7 @@ def case(*services, suite="official"):
 @pytest.fixture
 def new_stack(controller, tmp_path, monkeypatch):
     def new_stack(host=controller.host, timeout=30, progress=print):
-        stacks.append(ExistingStack(Settings(services=host, service_timeout=timeout), tmp_path, progress))
+        stacks.append(ExistingStack(context(Settings(services=host, service_timeout=timeout), tmp_path, progress)))
         return stacks[-1]
 
     for variable, value in (controller.env | {"TAC_CACHE": str(tmp_path / "cache")}).items():

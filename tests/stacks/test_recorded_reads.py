@@ -13,8 +13,11 @@ from tac_plugin.errors import BadDeliverable, EvidenceLacking
 from tac_plugin.sandbox.guest.wire import in_background
 from tac_plugin.stacks.existing import SharedService
 from tac_plugin.stacks.recording import RecordedService
+from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 from tac_plugin.stacks.replaying import ReplayedService
 from tac_plugin.stacks.upstream_address import USUAL_PORTS, UpstreamAddress
+
+OWNCLOUD = BUILT_IN_SERVICES["owncloud"]
 
 
 @pytest.fixture
@@ -31,14 +34,14 @@ def real(controller):
     drive, packed, polls = controller.services["owncloud"], gzip.compress(b"words"), []
     api, drive.app = drive.app, with_oddities
     ports = USUAL_PORTS | {"owncloud": controller.servers["owncloud"].endpoint.address[1]}
-    with closing(RecordedService(SharedService("owncloud", UpstreamAddress("127.0.0.1", 0, ports), list))) as service:
+    with closing(RecordedService(SharedService(OWNCLOUD, UpstreamAddress("127.0.0.1", 0, ports), list))) as service:
         yield service
 
 
 @pytest.fixture
 def replay(tmp_path):
     with ExitStack() as stack:
-        yield lambda: stack.enter_context(closing(ReplayedService("owncloud", tmp_path / "s", tmp_path)))
+        yield lambda: stack.enter_context(closing(ReplayedService(OWNCLOUD, tmp_path / "s", tmp_path)))
 
 
 def relay(near, far):

@@ -11,12 +11,12 @@ import pytest
 
 from tac_plugin.sandbox.engine import OWNER_LABEL
 from tac_plugin.stacks.compose.blueprint import blueprints
-from tac_plugin.stacks.readiness import CLIENTS
+from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 from tac_plugin.suites.official.company_data import DUMP_SHA256, DUMP_URL
 from tac_plugin.util.endpoint import COMPANY_HOST
 
 pytestmark = [pytest.mark.docker, pytest.mark.usefixtures("engine")]
-every_file = pytest.mark.parametrize("name", CLIENTS)
+every_file = pytest.mark.parametrize("name", BUILT_IN_SERVICES)
 BLUEPRINTS = blueprints("vendor")
 
 
@@ -58,7 +58,7 @@ def test_every_image_is_tagged_and_can_be_replaced(name):
 
 def test_no_name_or_role_is_used_twice():
     names, roles = [], [role for blueprint in BLUEPRINTS.values() for role in blueprint.images]
-    for file in CLIENTS:
+    for file in BUILT_IN_SERVICES:
         for name, service in config(file)["services"].items():
             names += [name, *(service.get("networks", {}).get("default") or {}).get("aliases", ())]
     assert sorted(names) == sorted(set(names))
@@ -70,7 +70,7 @@ def test_no_name_or_role_is_used_twice():
 def test_the_front_server_is_checked_and_answers_at_upstreams_port(name):
     services, ports = config(name)["services"], BLUEPRINTS[name].ports
     assert services[name]["healthcheck"]["test"]
-    assert ports[CLIENTS[name].port].startswith(f"{name}:")
+    assert ports[BUILT_IN_SERVICES[name].client.port].startswith(f"{name}:")
     assert {target.partition(":")[0] for target in ports.values()} <= services.keys()
 
 

@@ -11,7 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from tac_plugin.authoring.coding.jobs import Answer, Files, Job, evaluate
 from tac_plugin.errors import BadDeliverable, MalformedCase
-from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
+from tac_plugin.sandbox.provider import SandboxProvider
+from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.schema.sandbox_limits import Limits
 from tac_plugin.trial.work import Work
 

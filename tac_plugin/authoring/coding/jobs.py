@@ -9,7 +9,8 @@ from pathlib import Path
 from pydantic import BaseModel, JsonValue, ValidationError
 
 from tac_plugin.errors import BadDeliverable, GraderOutage
-from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
+from tac_plugin.sandbox.provider import SandboxProvider
+from tac_plugin.sandbox.spec import SandboxSpec
 
 Files = Mapping[str, bytes | str]
 """A project: each file's content, by its path from the project's root."""

@@ -48,9 +48,17 @@ class GitLabSession(ServiceClient):
             raise BadDeliverable(f"GitLab refused {method} {path}: {response.status_code} {response.text[:200]}")
         return response
 
-    def check_token(self) -> None:
-        """Raise `BadDeliverable` unless the graders' token is accepted."""
+    def check_token(self, *, has_data: bool = True) -> None:
         self.call("GET", "user")
+
+    def plant_marker(self, marker: str) -> None:
+        self.call("PUT", f"{self._own_attributes()}/{marker}", value="planted")
+
+    def has_marker(self, marker: str) -> bool:
+        return any(attribute["key"] == marker for attribute in self.call("GET", self._own_attributes()))
+
+    def _own_attributes(self) -> str:
+        return f"users/{self.call('GET', 'user')['id']}/custom_attributes"
 
     def probe(self) -> None:
         # GitLab's own health pages answer only the addresses on its monitoring list.

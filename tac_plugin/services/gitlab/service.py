@@ -3,36 +3,18 @@
 from datetime import date
 from pathlib import Path
 
-from starlette.applications import Starlette
-
-from tac_plugin.services.base import EmbeddedService, Snapshot
 from tac_plugin.services.gitlab import pages, transport, web
 from tac_plugin.services.gitlab.api import routes
 from tac_plugin.services.gitlab.model.contents import contents
 from tac_plugin.services.gitlab.model.rules import GitLabError
 from tac_plugin.services.gitlab.model.store import Store
+from tac_plugin.services.store_service import StoreService
 
 
-class GitLabService(EmbeddedService):
+class GitLabService(StoreService[Store]):
     def __init__(self) -> None:
-        self._store = Store()
         every_route = [*routes.ROUTES, *transport.ROUTES, *pages.ROUTES]
-        app = Starlette(routes=every_route, exception_handlers={GitLabError: web.refuse})
-        app.router.redirect_slashes = False
-        app.state.store = self._store
-        self.app = app
-
-    def snapshot(self) -> Snapshot:
-        with self._store.lock:
-            return self._store.snapshot()
-
-    def restore(self, snapshot: Snapshot) -> None:
-        with self._store.lock:
-            self._store.restore(snapshot)
-
-    def contents(self) -> dict[str, str]:
-        with self._store.lock:
-            return contents(self._store)
+        super().__init__(Store(), contents, every_route, {GitLabError: web.refuse})
 
     def pin_date(self, day: date) -> None:
         with self._store.lock:

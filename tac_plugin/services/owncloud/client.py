@@ -159,6 +159,12 @@ class OwnCloud(ServiceClient):
         self._ocs("POST", "cloud/users", data={"userid": username, "password": secrets.token_urlsafe()})
         self._ocs("PUT", f"cloud/users/{quote(username, safe='')}", data={"key": "display", "value": display_name})
 
+    def plant_marker(self, marker: str) -> None:
+        self.put(f".{marker}", marker)
+
+    def has_marker(self, marker: str) -> bool:
+        return any(entry.name == f".{marker}" for entry in self.list(""))
+
     def probe(self) -> None:
         response = self.request("GET", "/status.php")
         try:

@@ -41,6 +41,12 @@ class Connection(ServiceClient):
         with self._signed_in() as visitor:
             return dict(visitor._answer("PATCH" if changes else "GET", "/api/users/me/profile/", json=changes or None))
 
+    def plant_marker(self, marker: str) -> None:
+        self.profile(billing_address={marker: "planted"})
+
+    def has_marker(self, marker: str) -> bool:
+        return marker in (self.profile()["billing_address"] or {})
+
     def probe(self) -> None:
         """The API and the pages are separate servers."""
         for path in ("/api/instances/", "/"):

@@ -2,11 +2,8 @@
 
 from datetime import date
 
-from starlette.applications import Starlette
-from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tac_plugin.services.base import EmbeddedService, Snapshot
 from tac_plugin.services.calendar import Calendar
 from tac_plugin.services.plane import pages, sessions
 from tac_plugin.services.plane.api import routes
@@ -14,31 +11,14 @@ from tac_plugin.services.plane.model.contents import contents
 from tac_plugin.services.plane.model.facets import rows_of
 from tac_plugin.services.plane.model.rules import PlaneError
 from tac_plugin.services.plane.model.store import ADMIN_ID, Store
+from tac_plugin.services.store_service import StoreService
 
 
-class PlaneService(EmbeddedService):
+class PlaneService(StoreService[Store]):
     def __init__(self) -> None:
-        self._store = Store()
-        app = Starlette(
-            routes=[*sessions.ROUTES, *routes.ROUTES, *pages.ROUTES],
-            middleware=[Middleware(_ignoring_spare_slashes)],
-            exception_handlers={PlaneError: routes.refuse},
-        )
-        app.router.redirect_slashes = False
-        app.state.store = self._store
-        self.app = app
-
-    def snapshot(self) -> Snapshot:
-        with self._store.lock:
-            return self._store.snapshot()
-
-    def restore(self, snapshot: Snapshot) -> None:
-        with self._store.lock:
-            self._store.restore(snapshot)
-
-    def contents(self) -> dict[str, str]:
-        with self._store.lock:
-            return contents(self._store)
+        every_route = [*sessions.ROUTES, *routes.ROUTES, *pages.ROUTES]
+        super().__init__(Store(), contents, every_route, {PlaneError: routes.refuse})
+        self.app.add_middleware(_ignoring_spare_slashes)
 
     def clear_notices(self) -> None:
         with self._store.lock:

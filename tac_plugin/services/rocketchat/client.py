@@ -147,6 +147,20 @@ class RocketChat(ServiceClient):
             return _accepted(self._signed("GET", f"/api/v1/{name}", params=query), name)
         return _accepted(self._signed(method, f"/api/v1/{name}", json=params), name)
 
+    def plant_marker(self, marker: str) -> None:
+        # Its collections are restored one by one, so the rooms, users and messages each get a mark.
+        if marker not in self.channels(private=True):
+            self.add_channel(marker, private=True)
+        self.call("POST", "users.setStatus", message=marker)
+        self.post("#general", marker)
+
+    def has_marker(self, marker: str) -> bool:
+        return (
+            self.call("GET", "me").get("statusText") == marker
+            or marker in self.channels(private=True)
+            or any(message.text == marker for message in self.history("#general"))
+        )
+
     def probe(self) -> None:
         response = self.request("GET", "/api/info")
         if not response.is_success or "version" not in _json(response):

@@ -14,9 +14,9 @@ from tac_plugin.stacks import readiness
 from tac_plugin.stacks.compose.blueprint import Input
 from tac_plugin.stacks.compose.project import Container, Deadline, Project
 from tac_plugin.stacks.compose.tunnel import Tunnel
-from tac_plugin.stacks.hosting import socket_path
 from tac_plugin.util.endpoint import Endpoint
 from tac_plugin.util.files import write_atomically
+from tac_plugin.util.private_folder import socket_path
 
 POLL_SECONDS = 0.25
 MOST_FAILURES = 3  # or each case of a long run would wait out the deadline
@@ -24,11 +24,18 @@ MOST_FAILURES = 3  # or each case of a long run would wait out the deadline
 
 class Deployment:
     def __init__(
-        self, project: Project, tunnel: Tunnel, inputs: Mapping[Input, Path], private_folder: Path, timeout: float
+        self,
+        project: Project,
+        client: type[ServiceClient],
+        tunnel: Tunnel,
+        inputs: Mapping[Input, Path],
+        private_folder: Path,
+        timeout: float,
     ) -> None:
         self.name = project.blueprint.name
         self.tunnel = tunnel
         self._project = project
+        self._client = client
         self._inputs = inputs
         self._private_folder = private_folder
         self._timeout = timeout
@@ -47,7 +54,7 @@ class Deployment:
 
     def new_client(self) -> ServiceClient:
         """The first port in the Compose file is the front server's."""
-        return readiness.client_for(self.name, next(iter(self.ports.values())))
+        return self._client(next(iter(self.ports.values())))
 
     def start(self, case_folder: Path) -> list[str]:
         """Returns notes for the case's result."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tac_plugin.sandbox.engine import OWNER_LABEL, Image, docker, owner
+from tac_plugin.services.base import ServiceClient
 from tac_plugin.stacks.compose.blueprint import Blueprint, Input
 from tac_plugin.stacks.compose.deployment import Deployment
 from tac_plugin.stacks.compose.project import Project
@@ -32,12 +33,18 @@ class Network:
         docker("network", "create", "--internal", *(f"--label={label}" for label in labels), self._name)
         self._tunnel = Tunnel(tunnel_image.id, self._name, labels)
 
-    def deployment(self, blueprint: Blueprint, images: Mapping[str, Image], inputs: Mapping[Input, Path]) -> Deployment:
+    def deployment(
+        self,
+        blueprint: Blueprint,
+        client: type[ServiceClient],
+        images: Mapping[str, Image],
+        inputs: Mapping[Input, Path],
+    ) -> Deployment:
         assert self._tunnel
         if blueprint.name not in self.deployments:
             # By id, so that a tag which moves during the run changes nothing.
             project = Project(blueprint, self._name, {role: image.id for role, image in images.items()})
-            deployment = Deployment(project, self._tunnel, inputs, self._private_folder, self._timeout)
+            deployment = Deployment(project, client, self._tunnel, inputs, self._private_folder, self._timeout)
             self.deployments[blueprint.name] = deployment
         return self.deployments[blueprint.name]
 

@@ -11,8 +11,8 @@ from tac_plugin.errors import ServiceOutage
 from tac_plugin.sandbox.guest.wire import in_background
 from tac_plugin.schema.records import FORMAT_VERSION
 from tac_plugin.services.base import Snapshot
-from tac_plugin.stacks.base import Service
 from tac_plugin.stacks.compose.deployment import Deployment
+from tac_plugin.stacks.service import Service
 from tac_plugin.util.endpoint import Endpoint
 from tac_plugin.util.files import write_atomically
 

@@ -2,41 +2,40 @@
 
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from tac_plugin.errors import EngineOutage, Refusal
 from tac_plugin.sandbox.engine import Image, docker, ensure_image, require_engine
 from tac_plugin.schema.records import Case
-from tac_plugin.schema.settings import Settings
-from tac_plugin.stacks.base import Service, Stack
+from tac_plugin.stacks.base import Stack, StackContext
 from tac_plugin.stacks.compose.blueprint import Blueprint, Input, blueprints
 from tac_plugin.stacks.compose.network import Network
 from tac_plugin.stacks.compose.packaging import embedded_image
 from tac_plugin.stacks.compose.service import ComposedService, PackagedService
+from tac_plugin.stacks.downloads import download
 from tac_plugin.stacks.embedded import EmbeddedStack
-from tac_plugin.suites.official.company_data import download
-from tac_plugin.suites.official.images import DEFAULT_IMAGES
+from tac_plugin.stacks.service import Service
 
 TUNNEL_IMAGE = "python:3.13-slim"
-SUITES_OF_OUR_COMPANY = ("company", "custom")
 
 
 class ComposeStack(Stack):
-    def __init__(self, settings: Settings, private_folder: Path, progress: Callable[[str], None]) -> None:
-        super().__init__(settings, private_folder, progress)
-        self._is_vendors = settings.stack_images == "vendor"
-        self._embedded = EmbeddedStack(settings, private_folder, progress)
+    def __init__(self, context: StackContext) -> None:
+        super().__init__(context)
+        self._is_vendors = self.settings.stack_images == "vendor"
+        self._embedded = EmbeddedStack(context)
         self._images: dict[tuple[str, str], Image] = {}
         self._network: Network | None = None
         self._case: Case | None = None
 
     def prepare(self, plan: Sequence[Case]) -> None:
-        _refuse_unknown_roles(self.settings)
-        if self._is_vendors and (ours := [case for case in plan if case.suite in SUITES_OF_OUR_COMPANY]):
+        _refuse_unknown_roles(self.context)
+        unfit = [case for case in plan if not self.context.suites[case.suite].accepts_vendor_data]
+        if self._is_vendors and unfit:
             raise Refusal(
-                f"The {ours[0].suite} case {ours[0].task} cannot run against the vendors' images, which hold another "
+                f"The {unfit[0].suite} case {unfit[0].task} cannot run against the vendors' images, which hold another "
                 "company. Use --tac-stack-images embedded, or run the official suite by itself."
             )
         if needed := sorted({name for case in plan if not self.lack(case) for name in case.services}):
@@ -51,10 +50,9 @@ class ComposeStack(Stack):
         return tuple(sorted(case.services))
 
     def lack(self, case: Case) -> str | None:
-        if not self._is_vendors:
-            return self._embedded.lack(case)
-        absent = [name for name in case.services if name not in self._blueprints]
-        return f"it needs {' and '.join(absent)}, for which there is no Compose file" if absent else None
+        if absent := [name for name in case.services if name not in self._blueprints]:
+            return f"it needs {' and '.join(absent)}, for which there is no Compose file"
+        return None if self._is_vendors else self._embedded.lack(case)
 
     def open(self, case: Case, name: str, case_folder: Path) -> Service:
         network, blueprint = self._open_network(), self._blueprints[name]
@@ -63,12 +61,14 @@ class ComposeStack(Stack):
                 earlier.stop()
             self._case = case
         images = self._images_of(blueprint)
-        deployment = network.deployment(blueprint, images, self._inputs_of(blueprint))
+        deployment = network.deployment(
+            blueprint, self.context.services[name].client, images, self._inputs_of(blueprint)
+        )
         digests = {image.name: image.digest for image in images.values()}
         if self._is_vendors:
-            self.progress(f"Starting {name} for {case.task}")
+            self.context.progress(f"Starting {name} for {case.task}")
             return ComposedService(deployment, digests, case_folder)
-        return PackagedService(deployment, digests, case_folder, self._embedded.start_for(case, name))
+        return PackagedService(deployment, digests, case_folder, self._embedded.start_state(case, name))
 
     def close(self) -> None:
         try:
@@ -83,7 +83,7 @@ class ComposeStack(Stack):
     def _open_network(self) -> Network:
         if not (self._network and self._network.is_open):
             self._close_network()
-            self._network = Network(self.private_folder, self.settings.service_timeout)
+            self._network = Network(self.context.private_folder, self.settings.service_timeout)
             self._network.open(self._tunnel_image())
         return self._network
 
@@ -101,10 +101,10 @@ class ComposeStack(Stack):
     def _image(self, role: str, default: str) -> Image:
         if (role, default) not in self._images:
             if role == "embedded" and role not in self.settings.images:
-                image = embedded_image(self.progress)
+                image = embedded_image(self.context.progress)
             else:
                 try:
-                    image = ensure_image(self.settings.images.get(role, default), self.progress)
+                    image = ensure_image(self.settings.images.get(role, default), self.context.progress)
                 except EngineOutage as outage:
                     raise EngineOutage(f"{outage}\nTo use another, give --tac-use-image {role}=IMAGE.") from None
             self._images[role, default] = image
@@ -120,10 +120,11 @@ class ComposeStack(Stack):
         }
 
 
-def _refuse_unknown_roles(settings: Settings) -> None:
+def _refuse_unknown_roles(context: StackContext) -> None:
     files = [*blueprints("vendor").values(), *blueprints("embedded").values()]
-    roles = {"tunnel", *DEFAULT_IMAGES, *(role for file in files for role in file.images)}
-    if unknown := sorted(settings.images.keys() - roles):
+    roles = {"tunnel", *(role for file in files for role in file.images)}
+    roles.update(*(suite.image_roles for suite in context.suites.values()))
+    if unknown := sorted(context.settings.images.keys() - roles):
         raise Refusal(f"No image has the role `{unknown[0]}`. Choose from: {', '.join(sorted(roles))}.")
 
 

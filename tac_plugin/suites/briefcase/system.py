@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from tac_plugin.sandbox import debian
 from tac_plugin.sandbox.handle import Sandbox
-from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
+from tac_plugin.sandbox.provider import SandboxProvider
+from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.schema.sandbox_limits import Limits
 
 HOME = "/home/user"

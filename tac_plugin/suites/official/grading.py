@@ -21,8 +21,10 @@ from tac_plugin.sandbox.network.modes import write_hosts
 from tac_plugin.sandbox.spec import PRISTINE, WORKSPACE
 from tac_plugin.schema.scoring import CheckpointResult
 from tac_plugin.services.rocketchat.client import DATABASE_FAULT
+from tac_plugin.stacks.outage_watch import watch
 from tac_plugin.suites.official import archives, guest
 from tac_plugin.suites.official.evaluator import KEY
+from tac_plugin.suites.official.guest.fence import put_up
 from tac_plugin.suites.official.interpreter import PristinePython
 from tac_plugin.suites.official.judge_relay import JudgeRelay
 from tac_plugin.suites.official.manifest import manifest
@@ -84,12 +86,12 @@ class Grader:
         ports = {port: name for name, service in world.services.items() for port in service.ports}
         new_unsupported_calls = self._watch_services()
         files = {"trajectory": trial.transcript}
-        prelude = guest.program("watch", "watch", ports, FAULTS, DATABASE_FAULT.pattern)
+        prelude = guest.program(watch, ports, FAULTS, DATABASE_FAULT.pattern)
         if unsaved is not None:
             saved = [WORKSPACE, EXCHANGE, *hidden.paths]
             plan = {"system": PRISTINE, "ports": [JUDGE_PORT, *ports], "saved": saved, "unsaved": unsaved}
             files[Path(FENCE_PLAN).name] = json.dumps(plan).encode()
-            prelude += guest.program("fence", "put_up", FENCE_PLAN, FENCE_REPORT)
+            prelude += guest.program(put_up, FENCE_PLAN, FENCE_REPORT)
         with judge or nullcontext():
             outcome = world.sandbox.run(
                 self.python.command(prelude + _LAUNCHER),

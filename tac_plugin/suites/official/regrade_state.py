@@ -16,6 +16,7 @@ from tac_plugin.sandbox.handle import PrivateFolders, Sandbox
 from tac_plugin.sandbox.spec import WORKSPACE
 from tac_plugin.schema.records import FORMAT_VERSION
 from tac_plugin.suites.official import archives, guest
+from tac_plugin.suites.official.guest.survey import survey as survey_in_sandbox
 from tac_plugin.suites.official.interpreter import PristinePython
 from tac_plugin.trial.work import COUNT_LIMIT
 from tac_plugin.util.files import write_atomically
@@ -78,7 +79,7 @@ class RegradeState(BaseModel):
 def survey(sandbox: Sandbox, python: PristinePython) -> dict[str, Entry]:
     """Nothing, where the agent has made that impossible: the first grading needs none of it."""
     room = archives.with_folder(PrivateFolders((), bytes(tarfile.RECORDSIZE)), str(PurePosixPath(SURVEY).parent), {})
-    program = guest.program("survey", "survey", WORKSPACE, 2 * COUNT_LIMIT, SURVEY)
+    program = guest.program(survey_in_sandbox, WORKSPACE, 2 * COUNT_LIMIT, SURVEY)
     outcome = sandbox.run(python.command(f"sys.path.remove('/utils'){program}"), cwd="/", private=room)
     written = archives.read(outcome.private, SURVEY) if outcome.ok and outcome.private else None
     entries: dict[str, Any] = json.loads(written or "{}")

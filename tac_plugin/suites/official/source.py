@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from tac_plugin.errors import MalformedCase, Refusal
+from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 from tac_plugin.suites.official.manifest import OfficialTask, manifest
 
 REQUIRED_FILES = ("task.md", "evaluator.py", "Dockerfile")
 HOOKS_BEFORE_COLLEAGUES = ("pre_init.sh", "pre_init.py")
 HOOKS_AFTER_COLLEAGUES = ("populate_data.py", "post_init.sh", "post_init.py")
-SERVICE_NAMES = ("owncloud", "rocketchat", "gitlab", "plane")
 
 _ASKS_A_MODEL = re.compile(r"\b(evaluate_\w*with_llm|llm_complete|litellm\.completion)\(")
 
@@ -68,7 +68,7 @@ def _describe(folder: Path) -> OfficialTask:
     declared = re.sub(r"#.*", "", dependencies.read_text(errors="replace")).lower() if dependencies.exists() else ""
     return OfficialTask(
         name=folder.name,
-        services=tuple(name for name in SERVICE_NAMES if name in declared),
+        services=tuple(name for name in BUILT_IN_SERVICES if name in declared),
         has_colleagues=bool(read_json(folder / "scenarios.json", {})),
         needs_judge=bool(_ASKS_A_MODEL.search((folder / "evaluator.py").read_text(errors="replace"))),
     )

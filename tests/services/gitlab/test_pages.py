@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tac_plugin.stacks.hosting import HostedService
+from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 from tests.services.gitlab.support import ADA, APP, PASSWORD
 from tests.services.plane.test_pages import fill, follow, press, submit
 from tests.support.browser import chromium
@@ -17,7 +18,7 @@ CODE = f"{APP}/repository"
 
 @pytest.fixture(scope="module")
 def hosted():
-    with closing(HostedService("gitlab", None)) as hosted:
+    with closing(HostedService(BUILT_IN_SERVICES["gitlab"], None)) as hosted:
         yield hosted
 
 

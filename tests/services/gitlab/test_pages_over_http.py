@@ -7,9 +7,10 @@ from urllib.parse import quote
 import pytest
 
 from tac_plugin.company import Company
-from tac_plugin.company.code_host import furnish_code_host
+from tac_plugin.company.code_host import populate_code_host
 from tac_plugin.services.gitlab.pages import PAGES
 from tac_plugin.stacks.hosting import HostedService
+from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 from tests.services.gitlab.crawling import Visitor, shape
 from tests.services.gitlab.support import ADA, APP, BEN, CLEO, PASSWORD
 
@@ -61,9 +62,9 @@ def test_no_link_is_dead_in_the_companys_projects():
         """Its projects are alike, and so are its people."""
         return "person" if address in usernames else shape(re.sub(r"^/root/[^/]+(?=/)", "/root/any", address))
 
-    with closing(HostedService("gitlab", None)) as hosted, Visitor(hosted.server.url) as root:
+    with closing(HostedService(BUILT_IN_SERVICES["gitlab"], None)) as hosted, Visitor(hosted.server.url) as root:
         hosted.service.pin_date(company.today)
-        furnish_code_host(company, hosted.client)
+        populate_code_host(company, hosted.client)
         root.sign_in("root")
         pages = list(root.crawl("/", kind_of))
     assert dead_links(pages) == []

@@ -6,6 +6,7 @@ from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
 from tac_plugin.stacks.compose import ComposeStack
 from tests.stacks.compose.support import COMPOSE, SCRIPTED, compose_file, drive_case, project_with_compose_files
+from tests.stacks.support import context
 from tests.support.model import ScriptedModel, say
 from tests.support.project import Project
 from tests.support.web import web_server
@@ -33,7 +34,7 @@ def test_an_unknown_role_is_refused_with_the_known_ones(tmp_path):
 
 @pytest.mark.parametrize(("images", "is_skipped"), [("embedded", True), ("vendor", False)])
 def test_only_the_vendors_images_have_the_official_projects(tmp_path, images, is_skipped):
-    stack = ComposeStack(Settings(services="compose", stack_images=images), tmp_path, print)
+    stack = ComposeStack(context(Settings(services="compose", stack_images=images), tmp_path))
     assert (
         bool(stack.lack(Case(suite="official", task="sde-close-an-issue", total=1, services=("gitlab",)))) == is_skipped
     )

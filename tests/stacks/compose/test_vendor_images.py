@@ -14,6 +14,7 @@ from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
 from tac_plugin.stacks.compose import ComposeStack, blueprint
 from tests.stacks.compose.support import compose_file
+from tests.stacks.support import context
 from tests.support.processes import wait_until
 from tests.support.web import web_server
 
@@ -53,7 +54,7 @@ def stack_with(engine, tmp_path, tmp_path_factory, monkeypatch):
         if backup:
             (tmp_path / "backup.txt").write_text(backup)
         settings = Settings(services="compose", stack_images="vendor", images={"gitlab": engine}, source_data=tmp_path)
-        stacks.append(stack := ComposeStack(settings, tmp_path_factory.mktemp("s"), print))
+        stacks.append(stack := ComposeStack(context(settings, tmp_path_factory.mktemp("s"))))
         stack.prepare([case("first"), case("allowed", "selfcheck")])
         return stack
 

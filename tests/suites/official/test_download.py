@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from tac_plugin.errors import ServiceOutage
-from tac_plugin.suites.official.company_data import download
+from tac_plugin.stacks.downloads import download
 from tests.support.web import web_server
 
 DIGEST = hashlib.sha256(b"the dump").hexdigest()

@@ -9,6 +9,7 @@ import pytest
 from starlette.responses import Response, StreamingResponse
 
 from tac_plugin.services.rocketchat.client import DATABASE_FAULT
+from tac_plugin.stacks.outage_watch import watch
 from tac_plugin.stacks.reads import Exchange
 from tac_plugin.suites.official import guest
 from tac_plugin.util.background_server import BackgroundServer
@@ -57,7 +58,7 @@ def test_outages_are_noted_and_the_grader_still_reads_every_answer(tmp_path, cli
     faults, every = tmp_path / "faults", OUTAGES | ANSWERS
     with BackgroundServer(service) as server:
         services = {server.endpoint.address[1]: "chat"}
-        program = guest.program("watch", "watch", services, str(faults), DATABASE_FAULT.pattern) + GRADER
+        program = guest.program(watch, services, str(faults), DATABASE_FAULT.pattern) + GRADER
         urls = [f"{server.url}/{form}/{name}" for name in every]
         read = subprocess.check_output([sys.executable, "-c", program, f"with_{client}", *urls], timeout=120)
     assert json.loads(read) == [text for _, text in every.values()]

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tac_plugin.gateway.client import ModelSession
 from tac_plugin.judge.criterion import Verdict
-from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
+from tac_plugin.sandbox.provider import SandboxProvider
+from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.schema.briefcase_settings import JudgeSettings
 from tac_plugin.suites.briefcase.dataset import Dataset
 from tac_plugin.util.endpoint import Endpoint

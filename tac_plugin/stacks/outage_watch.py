@@ -1,4 +1,7 @@
-"""Notices, inside a grader's process, the failed calls to services that it would take for empty answers."""
+"""Notices, inside a grader's process, the failed calls to services that it would take for empty answers.
+
+Its source is sent into a sandbox, so it imports only the standard library.
+"""
 
 import io
 import json
@@ -15,7 +18,7 @@ GZIP_OR_DEFLATE = 32 + zlib.MAX_WBITS
 
 
 def is_outage(status: int, read_body: Callable[[], bytes], database_fault: str) -> bool:
-    """As our own clients rule. Only its wording tells a fault of the chat's database from a refusal."""
+    """The rule that our clients follow too. A fault of the chat's database differs from a refusal only in wording."""
     if status not in (400, 401):
         return status in BUSY or status >= 500
     body = read_body()
