@@ -141,6 +141,6 @@ def _check_plan(choice: Choice) -> str:
     refuse_unworkable(choice.runtime, choice.plan)
     suites = ", ".join(sorted({case.suite for case in choice.plan}))
     stack = getattr(choice.runtime, "stack", None)
-    lacks = [lack for case in choice.plan if stack and (lack := stack.lack(case))]
+    lacks = [lack for case in choice.plan if stack and (lack := stack.skip_reason(case))]
     skipped = f"; {len(lacks)} will be skipped, the first since {lacks[0]}" if lacks else ""
     return f"{len(choice.plan)} case(s) of {suites}, for the {choice.settings.agent} agent{skipped}"

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from tac_plugin.company.channels import Channel
 from tac_plugin.company.generated import Company
-from tac_plugin.company.history import remarks
+from tac_plugin.company.history import past_messages
 from tac_plugin.services.rocketchat.client import RocketChat
 
 
@@ -15,11 +15,11 @@ def populate_chat(company: Company, chat: RocketChat) -> None:
         chat.add_user(each.username, each.name, email=each.email, bio=each.bio)
     room_ids = {channel.name: _open_channel(chat, channel) for channel in company.channels}
     by_author = attrgetter("author")
-    for author, said in groupby(sorted(remarks(company), key=by_author), by_author):
+    for author, said in groupby(sorted(past_messages(company), key=by_author), by_author):
         # Only a bot may date a message back. `RocketChat.post` would lend the role anew for every message.
         chat.call("POST", "roles.addUserToRole", roleName="bot", username=author)
-        for remark in said:
-            message = {"rid": room_ids[remark.channel], "msg": remark.text, "ts": remark.sent.isoformat()}
+        for past in said:
+            message = {"rid": room_ids[past.channel], "msg": past.text, "ts": past.sent.isoformat()}
             chat.as_user(author).call("POST", "chat.sendMessage", message=message)
         chat.call("POST", "roles.removeUserFromRole", roleName="bot", username=author)
 

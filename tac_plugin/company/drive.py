@@ -3,8 +3,8 @@
 from datetime import UTC, datetime, time, timedelta
 from random import Random
 
+from tac_plugin.company.drive_files import commercial, office, technical
 from tac_plugin.company.generated import Company
-from tac_plugin.company.papers import commercial, office, technical
 from tac_plugin.services.owncloud.client import OwnCloud
 
 FOLDERS = {
@@ -23,8 +23,8 @@ WEEKS_OLD = {"current": (1, 7), "outdated": (68, 76)}
 
 def populate_drive(company: Company, drive: OwnCloud) -> None:
     rng = Random(f"drive/{company.seed}")
-    for folder, papers in FOLDERS.items():
-        for path, content in papers(company, rng).items():
+    for folder, make_files in FOLDERS.items():
+        for path, content in make_files(company, rng).items():
             drive.put(f"Documents/{folder}/{path}", content, modified=_last_change(company, path, rng))
 
 

@@ -1,4 +1,4 @@
-"""The company that a seed stands for."""
+"""The company that is generated from a seed."""
 
 from dataclasses import dataclass
 from datetime import date

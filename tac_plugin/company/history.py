@@ -1,4 +1,4 @@
-"""Giving the chat's past conversations their speakers and times."""
+"""The chat's past conversations, with an author and a time drawn for each message."""
 
 import tomllib
 from collections.abc import Iterator
@@ -13,14 +13,14 @@ DAYS_OF_HISTORY = 45
 
 
 @dataclass(frozen=True)
-class Remark:
+class PastMessage:
     channel: str
     author: str
     text: str
     sent: datetime
 
 
-def remarks(company: Company) -> Iterator[Remark]:
+def past_messages(company: Company) -> Iterator[PastMessage]:
     rng = Random(f"history/{company.seed}")
     script = tomllib.loads(files("tac_plugin.company").joinpath("history.toml").read_text(encoding="utf-8"))
     days = (company.today - timedelta(days=back) for back in range(1, DAYS_OF_HISTORY))
@@ -37,4 +37,4 @@ def remarks(company: Company) -> Iterator[Remark]:
             for title, text in spoken:
                 holders = [bystanders.pop()] if title == "Anyone" else [each for each in members if each.title == title]
                 sent += timedelta(seconds=rng.randrange(60, 900))
-                yield Remark(channel.name, rng.choice(holders).username, text, sent)
+                yield PastMessage(channel.name, rng.choice(holders).username, text, sent)

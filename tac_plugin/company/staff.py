@@ -9,7 +9,7 @@ from tac_plugin.company.positions import CEO, CHART, Position
 
 DOMAIN = "the-agent-company.com"
 FOUNDED = date(2017, 3, 6)
-# Everyone is aboard before 2024, so that a case can give anyone a whole past year.
+# Everyone was hired before 2024, so that a case can give anyone a whole past year.
 LAST_WEEK_OF_HIRING = (date(2023, 12, 4) - FOUNDED).days // 7
 
 MANNERS = (

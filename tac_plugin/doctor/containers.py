@@ -6,7 +6,7 @@ import shutil
 from tac_plugin.doctor.choice import Choice
 from tac_plugin.errors import EngineOutage, Refusal
 from tac_plugin.sandbox.engine import docker, require_engine
-from tac_plugin.stacks.compose.blueprint import blueprints
+from tac_plugin.stacks.compose.compose_file import compose_files
 
 GET_COMPOSE = "Install the Compose plugin of Docker, version 2 or later (the package docker-compose-plugin)."
 
@@ -34,8 +34,8 @@ def check_compose(choice: Choice) -> str:
 def absent_images(choice: Choice) -> dict[str, bool]:
     """Each published image that the run needs and the engine lacks, and whether it is a task's."""
     settings = choice.settings
-    vendors = blueprints("vendor") if settings.stack_images == "vendor" else {}
-    servers = [blueprint for name, blueprint in vendors.items() if name in choice.services]
+    vendors = compose_files("vendor") if settings.stack_images == "vendor" else {}
+    servers = [file for name, file in vendors.items() if name in choice.services]
     wanted = {settings.images.get(role, image): False for server in servers for role, image in server.images.items()}
     wanted |= dict.fromkeys(choice.task_images, True)
     formats = "{{.Repository}} {{.Repository}}:{{.Tag}} {{.Repository}}@{{.Digest}}"

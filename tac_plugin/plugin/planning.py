@@ -48,7 +48,7 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
         if plan and not config.option.collectonly:
             _prepare(config, plan, stored)
             stack = config.stash[RUNTIME].stack
-            order = {case: (stack.position(case), place) for place, case in enumerate(plan)}
+            order = {case: (stack.sort_key(case), place) for place, case in enumerate(plan)}
             items.sort(key=lambda item: order.get(matching[item], ()) if item in matching else ())
             sampling.mark_graders(config, matching)
     except (Refusal, Outage) as refusal:

@@ -13,7 +13,7 @@ from typing import Any
 from tac_plugin.errors import EngineOutage, SandboxOutage
 from tac_plugin.sandbox.engine import OWNER_LABEL, PROXY_VARIABLES, Image, docker, owner
 from tac_plugin.sandbox.handle import ENVIRONMENT, GUEST_ARGUMENTS, Sandbox
-from tac_plugin.sandbox.process import last_words, stop
+from tac_plugin.sandbox.process import describe_exit, stop
 from tac_plugin.sandbox.spec import PRISTINE, SandboxSpec
 from tac_plugin.schema.sandbox_limits import Limits
 from tac_plugin.util.endpoint import COMPANY_HOST
@@ -48,7 +48,7 @@ class Container:
             if self._spec.read_only:
                 options += self._load_inputs(until_started)
             sandbox = on_failure.enter_context(self._run(options))
-            self._settle_in(sandbox)
+            self._configure(sandbox)
             on_failure.pop_all()
         return sandbox
 
@@ -64,24 +64,24 @@ class Container:
             *(self._image.id, "bash", "-c", 'cd /; exec python3 "$@"', "bash", *GUEST_ARGUMENTS),
         ]
         resources = ExitStack()
-        complaints = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        stderr = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=complaints, start_new_session=True
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr, start_new_session=True
         )
         assert process.stdin and process.stdout
         resources.callback(self._remove, process)
 
         def explain() -> str:
-            words = last_words(process, complaints, patience=10)
+            words = describe_exit(process, stderr, patience=10)
             if process.returncode == NOT_FOUND:
                 return f"the image {self._image.name} must have bash, and python3 (3.11 or later) on its PATH ({words})"
             return words
 
         return Sandbox(
-            self._spec, process.stdout, process.stdin, resources=resources, caps=self._caps, last_words=explain
+            self._spec, process.stdout, process.stdin, resources=resources, caps=self._caps, describe_exit=explain
         )
 
-    def _settle_in(self, sandbox: Sandbox) -> None:
+    def _configure(self, sandbox: Sandbox) -> None:
         sandbox.ping(START_SECONDS)
         given = {name: value for name, value in self._image.env.items() if value or name not in PROXY_VARIABLES}
         sandbox.env = {**ENVIRONMENT, **given, **self._spec.env}

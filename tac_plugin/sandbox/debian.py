@@ -55,7 +55,7 @@ def bootstrap(destination: Path) -> None:
 
 
 def _forget_host(root: Path, keep_sources: bool) -> None:
-    """The host's mirror and proxy addresses may hold passwords. mmdebstrap's own mirror serves hosts with none."""
+    """Removes the host's mirror and proxy addresses, which may hold passwords. mmdebstrap's default mirror stays."""
     sources = root / "etc/apt/sources.list"
     if keep_sources:
         sources.rename(root / BUILT_SOURCES.lstrip("/"))
@@ -63,7 +63,7 @@ def _forget_host(root: Path, keep_sources: bool) -> None:
         leftover.unlink(missing_ok=True)
 
 
-def furnish(sandbox: Sandbox) -> None:
+def configure_system(sandbox: Sandbox) -> None:
     require_success(sandbox, recipe("furnish.sh"))
     install_python_libraries(sandbox, "requirements.txt")
 

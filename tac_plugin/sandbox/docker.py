@@ -14,7 +14,7 @@ from tac_plugin.sandbox import debian
 from tac_plugin.sandbox.container import Container
 from tac_plugin.sandbox.engine import Image, docker, ensure_image, local_image, require_engine
 from tac_plugin.sandbox.handle import Sandbox, Sidecar
-from tac_plugin.sandbox.network.modes import connect_network, network_undone, proxy_variables
+from tac_plugin.sandbox.network.modes import connect_network, network_files_restored, proxy_variables
 from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.util.cache import cache_lock
 
@@ -92,7 +92,7 @@ class DockerSandboxes:
                 container = Container(base, replace(spec, pristine=False), self._engine)
                 # A commit cannot drop a label. Like the others, this container goes when its input closes.
                 with container.start(labelled=False) as sandbox:
-                    with network_undone(sandbox):
+                    with network_files_restored(sandbox):
                         connect_network(sandbox)
                         build(sandbox)
                     docker("commit", '--change=CMD ["bash"]', container.name, name, timeout=debian.BUILD_SECONDS)

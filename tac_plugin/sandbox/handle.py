@@ -46,7 +46,7 @@ GUEST_COMMAND = ["/usr/bin/python3", *GUEST_ARGUMENTS]
 @cache
 def _guest_source() -> bytes:
     folder = Path(__file__).with_name("guest")
-    in_import_order = ["wire", "privilege", "root", "crowding", "jobs", "transfer", "server"]
+    in_import_order = ["wire", "privilege", "root", "process_limit", "jobs", "transfer", "server"]
     modules = [("init", ""), *((f"init.{name}", (folder / f"{name}.py").read_text()) for name in in_import_order)]
     return json.dumps(modules).encode() + b"\n"
 
@@ -111,7 +111,7 @@ class Sandbox:
         *,
         resources: ExitStack,
         caps: Mapping[str, float | None],
-        last_words: Callable[[], str],
+        describe_exit: Callable[[], str],
     ) -> None:
         self.spec = spec
         self.caps = caps
@@ -122,22 +122,22 @@ class Sandbox:
         self.faults: list[Outage] = []
         """Outages met on the host while serving the sandbox, which its programs may have swallowed."""
         self.check_network: Callable[[], None] = lambda: None
-        """Raises the outage of a package index that was not made good."""
+        """Raises the outage of a package index, unless a retry has succeeded since."""
         self.out_of_memory_kills = 0
         """As of the last command or check, with those of its sidecar."""
         self.memory_events: Callable[[], bytes] = bytes
-        """Reads the control group's file that counts them."""
+        """Reads the control group's file that counts out-of-memory kills."""
         self.sidecar: Sidecar | None = None
         """Set where the system is not our own, and so may have no browser."""
         self.start_fresh: Callable[[], Sandbox] | None = None
-        """Starts another from the same spec, to tell a fault of ours from damage that the agent did."""
+        """Starts another sandbox from the same spec, to tell a fault of ours from damage that the agent did."""
         self.sealed: Outage | None = None
         """Raised by all further use, once this is no longer the machine that the agent left."""
         self.on_request: Callable[[Json, bytes, bytes], None] = lambda request, payload, reply: None
-        """Hears of each request that was carried out, in the thread that made it."""
+        """Called after each request that succeeded, in the thread that made it."""
         self._own_kills = 0
         self._resources = resources
-        self._last_words = last_words
+        self._describe_exit = describe_exit
         self._forwards: dict[int, Callable[[], socket.socket]] = {}
         self._extension: Callable[[], float] = lambda: 0
         self._connections = threading.Semaphore(CONNECTION_LIMIT)
@@ -273,7 +273,7 @@ class Sandbox:
         except TimeoutError:
             raise SandboxOutage(f"the sandbox did not answer for {patience + SILENCE_LIMIT:g} s") from None
         if (result := stream.result) is None:
-            raise SandboxOutage(f"the sandbox stopped: {self._last_words()}")
+            raise SandboxOutage(f"the sandbox stopped: {self._describe_exit()}")
         if "fault" in result:
             raise SandboxOutage(f"the sandbox failed a `{request['op']}` request: {result['fault']}")
         if "error" in result:

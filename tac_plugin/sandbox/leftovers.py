@@ -1,4 +1,4 @@
-"""What a killed worker could not remove of its local sandbox."""
+"""Removing the folders and control groups that a killed worker's local sandbox left behind."""
 
 from contextlib import suppress
 

@@ -14,10 +14,10 @@ from pathlib import Path
 from tac_plugin.sandbox import debian
 from tac_plugin.sandbox.cgroups import MemoryGroup
 from tac_plugin.sandbox.handle import GUEST_COMMAND, Sandbox
+from tac_plugin.sandbox.hard_links import share_unchanged
 from tac_plugin.sandbox.isolation import OUTER_NAMESPACE, Storage, best_storage, mount_script, require_isolation
 from tac_plugin.sandbox.network.modes import connect_network
-from tac_plugin.sandbox.process import last_words, stop
-from tac_plugin.sandbox.sharing import share_unchanged
+from tac_plugin.sandbox.process import describe_exit, stop
 from tac_plugin.sandbox.spec import PRISTINE, SandboxSpec
 from tac_plugin.sandbox.store import as_owner, scratch_folder, systems_folder
 from tac_plugin.util.cache import cache_lock
@@ -38,12 +38,12 @@ class LocalSandboxes:
                 self._progress(f"Building the sandbox's Debian system in {systems_folder()} (once; a few minutes)")
                 debian.bootstrap(systems_folder() / root)
 
-        def furnish(sandbox: Sandbox) -> None:
+        def install(sandbox: Sandbox) -> None:
             self._progress("Installing the sandbox's Python libraries")
-            debian.furnish(sandbox)
+            debian.configure_system(sandbox)
 
         recipe = debian.recipe("furnish.sh") + debian.recipe("requirements.txt")
-        self.standard_system = self.derive(SandboxSpec(system=root, network="packages"), recipe, furnish)
+        self.standard_system = self.derive(SandboxSpec(system=root, network="packages"), recipe, install)
 
     def start(self, spec: SandboxSpec) -> Sandbox:
         spec = self._with_system(spec)
@@ -83,12 +83,12 @@ def _launch(spec: SandboxSpec, storage: Storage, scratch: Path, resources: ExitS
     """On success, the sandbox takes over `resources`."""
     for number, source in enumerate(spec.read_only.values()):
         subprocess.run(["cp", "-rL", "--no-preserve=mode", source, scratch / f"input{number}"], check=True, umask=0o022)
-    complaints = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    stderr = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     process = subprocess.Popen(
         [*OUTER_NAMESPACE, _script(spec, storage, str(scratch.relative_to(systems_folder())))],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=complaints,
+        stderr=stderr,
         cwd=systems_folder(),
         start_new_session=True,
         **as_owner(),
@@ -109,7 +109,7 @@ def _launch(spec: SandboxSpec, storage: Storage, scratch: Path, resources: ExitS
         process.stdin,
         resources=resources.pop_all(),
         caps=caps,
-        last_words=lambda: last_words(process, complaints),
+        describe_exit=lambda: describe_exit(process, stderr),
     )
     if group:
         sandbox.memory_events = group.events

@@ -20,8 +20,8 @@ def stop(process: subprocess.Popen[bytes], patience: float = 10) -> None:
     process.stdout.close()
 
 
-def last_words(process: subprocess.Popen[bytes], complaints: IO[bytes], patience: float = 1) -> str:
+def describe_exit(process: subprocess.Popen[bytes], stderr: IO[bytes], patience: float = 1) -> str:
     with suppress(subprocess.TimeoutExpired):
         process.wait(patience)
-    said = "" if complaints.closed else os.pread(complaints.fileno(), 2000, 0).decode(errors="replace").strip()
+    said = "" if stderr.closed else os.pread(stderr.fileno(), 2000, 0).decode(errors="replace").strip()
     return f"exit status {process.returncode}" + (f", {said}" if said else "")

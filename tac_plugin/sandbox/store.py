@@ -39,7 +39,7 @@ def systems_folder() -> Path:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """A folder beside the systems. It is locked while in use, so that what a killed process left can be told."""
+    """A folder beside the systems. It is locked while in use, so an unlocked one was left by a killed process."""
     parent = owned(systems_folder() / "scratch")
     remove_abandoned()
     folder = owned(Path(tempfile.mkdtemp(prefix=f"{os.getpid()}-", dir=parent)))
@@ -70,7 +70,7 @@ def remove_abandoned() -> None:
 
 
 def _remove(folder: Path) -> None:
-    for copy in folder.glob("input*"):  # ours, and so beyond the owner's power where we are root
+    for copy in folder.glob("input*"):  # we made it, so if we are root the sandbox's user cannot remove it
         shutil.rmtree(copy, ignore_errors=True)
     try:
         for mount_point in folder.iterdir():

@@ -48,10 +48,10 @@ class EmbeddedService(ABC):
         """Drop what the service wrote by itself while it was populated, such as "joined the channel"."""
 
     def pin_date(self, day: date) -> None:  # noqa: B027
-        """Take `day` for today, also after a restore. For a service whose answers turn on the date."""
+        """Use `day` as today's date, also after a restore. Needed only if its answers depend on the date."""
 
     def keep_files_in(self, folder: Path) -> None:  # noqa: B027
-        """In place of the system's temporary folder, where they would stay if this process were killed."""
+        """Keep temporary files in `folder`, which is removed with the run even if this process is killed."""
 
     def close(self) -> None:  # noqa: B027
         """Remove what it keeps on disk."""
@@ -66,9 +66,9 @@ class ServiceClient(ABC):
     name: ClassVar[str]
     port: ClassVar[int]
     login: ClassVar[str] = f"user name `{ADMIN}`, password `{PASSWORD}`"
-    """As an agent is told it."""
+    """The login that an agent is told."""
     api_login: ClassVar[str] = ""
-    """Told as well, except in official tasks, where it is the graders' own."""
+    """The API token. An agent is told it too, unless its suite keeps the token for graders."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint

@@ -37,7 +37,7 @@ def changes_between(service: str, before: Mapping[str, str], after: Mapping[str,
 
 
 def collateral(changes: Iterable[Change], may_change: Sequence[str]) -> list[Change]:
-    """What came or went along with its project, channel or folder is counted in that one's entry."""
+    """The changes that no pattern allows. An added or removed project, channel or folder includes its contents."""
     patterns = (*ALWAYS_ALLOWED, *may_change)
     damage = [change for change in changes if not any(_allows(pattern, change) for pattern in patterns)]
     wholes = {(change.name, change.kind) for change in damage if change.kind != "changed"}
@@ -59,7 +59,7 @@ def _allows(pattern: str, change: Change) -> bool:
 
 
 def _grouped(contents: Mapping[str, str]) -> dict[tuple[str, bool], list[Entry]]:
-    """Remarks are numbered by position, so those of one thread are compared as a list."""
+    """Messages and comments are numbered by position, so those of one thread are compared as a list."""
     numbered: dict[tuple[str, bool], list[tuple[int, Entry]]] = defaultdict(list)
     for name, value in contents.items():
         remark = _NUMBERED.fullmatch(name)

@@ -22,7 +22,7 @@ EVERY_INTERFACE = ""  # of the container, whose one network is internal
 
 
 class Control:
-    """File contents travel one by one, before the state that names them on the way in and after it on the way out."""
+    """Files are sent one at a time. A restore uploads them before the state, and a snapshot fetches them after it."""
 
     def __init__(self, service: EmbeddedService, server: BackgroundServer) -> None:
         self._service = service

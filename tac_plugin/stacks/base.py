@@ -34,11 +34,11 @@ class Stack(ABC):
     def prepare(self, plan: Sequence[Case]) -> None:  # noqa: B027
         """Before any case: raise `Refusal` or an `Outage` for a plan that cannot run here."""
 
-    def position(self, case: Case) -> tuple[str, ...]:
+    def sort_key(self, case: Case) -> tuple[str, ...]:
         """Cases run in the order of these keys."""
         return ()
 
-    def lack(self, case: Case) -> str | None:
+    def skip_reason(self, case: Case) -> str | None:
         """Why the case is skipped here, if it is."""
         return None
 

@@ -11,7 +11,7 @@ from tac_plugin.util.private_folder import socket_path
 
 
 class EmbeddedStack(Stack):
-    def lack(self, case: Case) -> str | None:
+    def skip_reason(self, case: Case) -> str | None:
         return self.context.suites[case.suite].skip_reason(case, self.settings)
 
     def open(self, case: Case, name: str, case_folder: Path) -> Service:

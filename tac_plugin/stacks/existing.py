@@ -60,7 +60,7 @@ class ExistingStack(Stack):
                 "need another company's. Run them with --tac-services embedded, or choose --tac-suite official."
             )
 
-    def lack(self, case: Case) -> str | None:
+    def skip_reason(self, case: Case) -> str | None:
         absent = [name for name in case.services if name not in USUAL_PORTS]
         return f"it needs {' and '.join(absent)}, which upstream's stack does not have" if absent else None
 

@@ -30,7 +30,7 @@ def verify_login(client: ServiceClient, *, has_data: bool = True) -> None:
 
 
 def plant_marker(client: ServiceClient) -> None:
-    """Just before a reset, so that no case sees it. Raises `ServiceOutage` unless it is there afterwards."""
+    """Called just before a reset, so that no case sees the marker. Raises `ServiceOutage` unless it was stored."""
     with _refusals(client):
         client.plant_marker(MARKER)
     if not has_marker(client):
@@ -38,7 +38,7 @@ def plant_marker(client: ServiceClient) -> None:
 
 
 def has_marker(client: ServiceClient) -> bool:
-    """A server that cannot say raises `ServiceOutage`, so silence never passes for a reset."""
+    """Raises `ServiceOutage` if the server does not answer, so that this is never taken for a reset."""
     with _refusals(client):
         return client.has_marker(MARKER)
 

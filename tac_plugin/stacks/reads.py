@@ -16,10 +16,10 @@ READING_METHODS = {"GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH"}
 INCIDENTAL_HEADERS = {"user-agent", "connection", "content-length", "accept-encoding"}
 
 
-class Exchange(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
+class RecordedCall(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     method: str
     path: str
-    """For people. It has no query, which may hold a token."""
+    """Used in messages. It has no query, which may hold a token."""
     key: str
     status: int | None = None
     """None where the service failed."""
@@ -27,7 +27,7 @@ class Exchange(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     body: bytes = b""
 
     @classmethod
-    def asking(cls, method: str, target: str, headers: Iterable[tuple[str, str]], body: bytes) -> "Exchange":
+    def from_request(cls, method: str, target: str, headers: Iterable[tuple[str, str]], body: bytes) -> "RecordedCall":
         chosen = sorted((name.lower(), value) for name, value in headers if name.lower() not in INCIDENTAL_HEADERS)
         key = hashlib.sha256(json.dumps([method, target.removesuffix("?"), chosen]).encode() + body).hexdigest()
         return cls(method=method, path=target.partition("?")[0], key=key)
@@ -36,7 +36,7 @@ class Exchange(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     def may_write(self) -> bool:
         return self.method not in READING_METHODS
 
-    def answered(self, status: int, headers: Iterable[tuple[str, str]], body: bytes) -> "Exchange":
+    def with_response(self, status: int, headers: Iterable[tuple[str, str]], body: bytes) -> "RecordedCall":
         if is_outage(status, lambda: body, DATABASE_FAULT.pattern):
             return self
         return self.model_copy(update={"status": status, "headers": list(headers), "body": body})
@@ -44,7 +44,7 @@ class Exchange(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
 
 class Reads(BaseModel):
     format_version: int = FORMAT_VERSION
-    exchanges: list[Exchange]
+    exchanges: list[RecordedCall]
     """In the order in which they were asked."""
 
 

@@ -1,4 +1,4 @@
-"""Listening in on a grader's calls to a real service. The bytes pass unchanged, and are parsed afterwards."""
+"""Recording a grader's calls to a real service. The bytes pass unchanged, and are parsed afterwards."""
 
 import io
 import socket
@@ -12,7 +12,7 @@ from typing import Any, cast
 import httpx
 
 from tac_plugin.errors import Outage
-from tac_plugin.stacks.reads import Exchange, Reads, reads_file
+from tac_plugin.stacks.reads import Reads, RecordedCall, reads_file
 from tac_plugin.stacks.service import Service
 from tac_plugin.util.endpoint import Endpoint
 from tac_plugin.util.files import write_atomically
@@ -21,7 +21,7 @@ BYTE_LIMIT = 100 << 20
 
 
 @dataclass
-class _Turn:
+class _RawCall:
     """A request and its response, as they went over the wire."""
 
     request: bytearray = field(default_factory=bytearray)
@@ -30,42 +30,42 @@ class _Turn:
     def makefile(self, _: str) -> io.BytesIO:
         return io.BytesIO(self.response)
 
-    def parsed(self) -> Exchange:
-        exchange, request = Exchange(method="", path="", key=""), io.BytesIO(self.request)
+    def parsed(self) -> RecordedCall:
+        call, request = RecordedCall(method="", path="", key=""), io.BytesIO(self.request)
         with suppress(ValueError, HTTPException, OSError):
             method, target, _ = request.readline().decode("latin-1").split()
-            exchange = Exchange.asking(method, target, parse_headers(request).items(), request.read())
+            call = RecordedCall.from_request(method, target, parse_headers(request).items(), request.read())
             (response := HTTPResponse(cast(socket.socket, self), method=method)).begin()
-            return exchange.answered(response.status, response.getheaders(), response.read())
-        return exchange
+            return call.with_response(response.status, response.getheaders(), response.read())
+        return call
 
 
 @dataclass
-class _Tape:
-    entries: list[_Turn | Exchange] = field(default_factory=list)
-    room: int = BYTE_LIMIT
+class _Recording:
+    entries: list[_RawCall | RecordedCall] = field(default_factory=list)
+    bytes_left: int = BYTE_LIMIT
 
     def add(self, buffer: bytearray, data: Any) -> None:
-        self.room -= len(data)
-        if self.room >= 0:
+        self.bytes_left -= len(data)
+        if self.bytes_left >= 0:
             buffer += data
 
 
 class _TappedSocket(socket.socket):
-    tape: _Tape
-    _turn: _Turn | None = None
+    recording: _Recording
+    _call: _RawCall | None = None
 
     def sendall(self, data: Any, flags: int = 0, /) -> None:
-        if not self._turn or self._turn.response:
-            self._turn = _Turn()
-            self.tape.entries.append(self._turn)
-        self.tape.add(self._turn.request, data)
+        if not self._call or self._call.response:
+            self._call = _RawCall()
+            self.recording.entries.append(self._call)
+        self.recording.add(self._call.request, data)
         super().sendall(data, flags)
 
     def recv(self, size: int, flags: int = 0, /) -> bytes:
         data = super().recv(size, flags)
-        if self._turn:
-            self.tape.add(self._turn.response, data)
+        if self._call:
+            self.recording.add(self._call.response, data)
         return data
 
 
@@ -78,13 +78,13 @@ class _TappedEndpoint(Endpoint):
 
 
 class RecordedService(Service):
-    """Stands in front of a service, and changes nothing about it."""
+    """Wraps a service to record its calls, without changing them."""
 
     def __init__(self, real: Service) -> None:
         self.name, self.client, self.images = real.name, real.client, real.images
         self.notes, self.unsupported = real.notes, real.unsupported
         self._real = real
-        self._tape: _Tape | None = None
+        self._recording: _Recording | None = None
 
     @property
     def ports(self) -> Mapping[int, Endpoint]:
@@ -102,32 +102,34 @@ class RecordedService(Service):
 
     @contextmanager
     def recording(self, case_folder: Path) -> Iterator[None]:
-        """Of the sandbox's calls and of our own client's. It is saved also if grading fails, unless the service did."""
-        tape = self._tape = _Tape()
+        """Records the sandbox's calls and our client's. They are saved even if grading fails, unless the service did."""
+        recording = self._recording = _Recording()
         (hooks := self.client.http.event_hooks["response"]).append(self._note)
         try:
             yield
         finally:
             hooks.remove(self._note)
-            self._tape = None
+            self._recording = None
             with suppress(Outage):
                 self.check()
-                if tape.room >= 0:
-                    exchanges = [each.parsed() if isinstance(each, _Turn) else each for each in list(tape.entries)]
+                if recording.bytes_left >= 0:
+                    exchanges = [
+                        each.parsed() if isinstance(each, _RawCall) else each for each in list(recording.entries)
+                    ]
                     write_atomically(reads_file(case_folder, self.name), Reads(exchanges=exchanges).model_dump_json())
 
     def _tap(self, connection: socket.socket) -> socket.socket:
-        if not (tape := self._tape):
+        if not (recording := self._recording):
             return connection
         tapped = _TappedSocket(fileno=connection.detach())
-        tapped.tape = tape
+        tapped.recording = recording
         return tapped
 
     def _note(self, response: httpx.Response) -> None:
-        assert self._tape
+        assert self._recording
         request, body = response.request, response.read()
         sent = [(name, value) for name, value in request.headers.multi_items() if name != "cookie"]
         decoded = [(name, value) for name, value in response.headers.multi_items() if name != "content-encoding"]
-        exchange = Exchange.asking(request.method, request.url.raw_path.decode(), sent, request.read())
-        self._tape.entries.append(exchange.answered(response.status_code, decoded, body))
-        self._tape.room -= len(body)
+        call = RecordedCall.from_request(request.method, request.url.raw_path.decode(), sent, request.read())
+        self._recording.entries.append(call.with_response(response.status_code, decoded, body))
+        self._recording.bytes_left -= len(body)

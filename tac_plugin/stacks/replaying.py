@@ -8,14 +8,14 @@ from starlette.types import Receive, Scope, Send
 
 from tac_plugin.errors import EvidenceLacking
 from tac_plugin.stacks.definition import ServiceDefinition
-from tac_plugin.stacks.reads import Exchange, Reads, reads_file
+from tac_plugin.stacks.reads import Reads, RecordedCall, reads_file
 from tac_plugin.stacks.service import Service
 
 FRAMING_HEADERS = {"transfer-encoding", "connection", "keep-alive", "date"}
 
 
 class ReplayedService(Service):
-    """An answer holds only after the same writes, so these must come in their order. Reads may come in any."""
+    """A recorded answer is valid only after the same writes, so writes must keep their order. Reads need not."""
 
     def __init__(self, definition: ServiceDefinition, path: Path, case_folder: Path) -> None:
         from tac_plugin.util.background_server import BackgroundServer
@@ -25,13 +25,13 @@ class ReplayedService(Service):
             reads = Reads.model_validate_json(reads_file(case_folder, name).read_bytes())
         except (OSError, ValueError):
             raise EvidenceLacking(f"neither the state of {name} nor its answers to a grader were saved") from None
-        self._answers: dict[tuple[int, str], list[Exchange]] = defaultdict(list)
+        self._answers: dict[tuple[int, str], list[RecordedCall]] = defaultdict(list)
         writes = 0
-        for exchange in reads.exchanges:
-            self._answers[writes, exchange.key].append(exchange)
-            writes += exchange.may_write
+        for call in reads.exchanges:
+            self._answers[writes, call.key].append(call)
+            writes += call.may_write
         self._writes = 0
-        self._unrecorded: list[Exchange] = []
+        self._unrecorded: list[RecordedCall] = []
         self._server = BackgroundServer(self._answer, path).__enter__()
         self.client = definition.client(self._server.endpoint)
         self.client.http.event_hooks = {
@@ -55,7 +55,7 @@ class ReplayedService(Service):
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         target = (scope["raw_path"] + b"?" + scope["query_string"]).decode("latin-1")
-        asked = Exchange.asking(request.method, target, request.headers.items(), await request.body())
+        asked = RecordedCall.from_request(request.method, target, request.headers.items(), await request.body())
         # A read that was repeated gets its answers in turn, and then the last.
         answers = self._answers.get((self._writes, asked.key), [asked])
         answer = answers.pop(0) if len(answers) > 1 else answers[0]

@@ -23,7 +23,7 @@ class UpstreamReset:
         self._deadline = time.monotonic() + seconds
 
     def run(self) -> None:
-        # A reset that an interrupted run asked for would take our marker, and ours would then strike during the case.
+        # A pending reset from an interrupted run would remove our marker, and our reset would come during the case.
         with suppress(ServiceOutage):
             self._wait_for(self._marker_gone, min(self._deadline, time.monotonic() + self._seconds / 10))
         try:

@@ -85,8 +85,8 @@ class Trial:
     def unfit_reason(self) -> str | None:
         """Why this run skips the case, if it does."""
         agent = self.runtime.agent
-        if lack := self.runtime.stack.lack(self.case):
-            return lack
+        if reason := self.runtime.stack.skip_reason(self.case):
+            return reason
         if self.case.needs_judge and "judge" not in self.runtime.settings.gateway.models and not agent.rehearses:
             return NO_JUDGE
         if agent.uses_solution and not self._solution.is_file():

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from tac_plugin.company import Company
-from tac_plugin.company.history import remarks
+from tac_plugin.company.history import past_messages
 from tac_plugin.company.names import FIRST_NAMES, LAST_NAMES
 
 TITLES = [
@@ -81,9 +81,9 @@ def test_outsiders_share_no_name_with_anyone():
 
 def test_only_members_speak_and_only_in_the_past(companies):
     for company in companies:
-        for remark in remarks(company):
-            assert remark.author in company.channel(remark.channel).members
-            assert company.employee(remark.author).hired < remark.sent.date() < company.today
+        for past in past_messages(company):
+            assert past.author in company.channel(past.channel).members
+            assert company.employee(past.author).hired < past.sent.date() < company.today
 
 
 def test_importing_loads_no_heavy_library():

@@ -10,21 +10,21 @@ from pathlib import PurePosixPath
 import pytest
 
 from tac_plugin.sandbox.engine import OWNER_LABEL
-from tac_plugin.stacks.compose.blueprint import blueprints
+from tac_plugin.stacks.compose.compose_file import compose_files
 from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 from tac_plugin.suites.official.company_data import DUMP_SHA256, DUMP_URL
 from tac_plugin.util.endpoint import COMPANY_HOST
 
 pytestmark = [pytest.mark.docker, pytest.mark.usefixtures("engine")]
 every_file = pytest.mark.parametrize("name", BUILT_IN_SERVICES)
-BLUEPRINTS = blueprints("vendor")
+COMPOSE_FILES = compose_files("vendor")
 
 
 @cache
 def config(name, **variables):
     env = {key: value for key, value in os.environ.items() if not key.startswith("TAC_IMAGE_")}
     env |= {"TAC_OWNER": "host/1", "TAC_NETWORK": "inside", **variables}
-    command = ["docker", "compose", "--file", BLUEPRINTS[name].file, "config", "--format", "json"]
+    command = ["docker", "compose", "--file", COMPOSE_FILES[name].path, "config", "--format", "json"]
     finished = subprocess.run(command, env=env, capture_output=True, text=True)
     assert (finished.returncode, finished.stderr) == (0, "")
     return json.loads(finished.stdout)
@@ -52,12 +52,12 @@ def test_every_container_and_volume_names_its_owner(name):
 def test_every_image_is_tagged_and_can_be_replaced(name):
     for service in config(name)["services"].values():
         assert re.fullmatch(r"[\w./-]+:(RELEASE\.)?\d[\w.-]+", service["image"])
-    others = {f"TAC_IMAGE_{role.upper()}": f"other/{role}:1" for role in BLUEPRINTS[name].images}
+    others = {f"TAC_IMAGE_{role.upper()}": f"other/{role}:1" for role in COMPOSE_FILES[name].images}
     assert {service["image"] for service in config(name, **others)["services"].values()} == set(others.values())
 
 
 def test_no_name_or_role_is_used_twice():
-    names, roles = [], [role for blueprint in BLUEPRINTS.values() for role in blueprint.images]
+    names, roles = [], [role for blueprint in COMPOSE_FILES.values() for role in blueprint.images]
     for file in BUILT_IN_SERVICES:
         for name, service in config(file)["services"].items():
             names += [name, *(service.get("networks", {}).get("default") or {}).get("aliases", ())]
@@ -68,7 +68,7 @@ def test_no_name_or_role_is_used_twice():
 
 @every_file
 def test_the_front_server_is_checked_and_answers_at_upstreams_port(name):
-    services, ports = config(name)["services"], BLUEPRINTS[name].ports
+    services, ports = config(name)["services"], COMPOSE_FILES[name].ports
     assert services[name]["healthcheck"]["test"]
     assert ports[BUILT_IN_SERVICES[name].client.port].startswith(f"{name}:")
     assert {target.partition(":")[0] for target in ports.values()} <= services.keys()
@@ -81,11 +81,11 @@ def test_the_front_server_starts_after_its_data_is_restored(name):
         return {(other, how["condition"]) for other, how in needs.items()}.union(*map(awaited, needs))
 
     services = config(name)["services"]
-    assert BLUEPRINTS[name].inputs
-    for data in BLUEPRINTS[name].inputs:
+    assert COMPOSE_FILES[name].inputs
+    for data in COMPOSE_FILES[name].inputs:
         assert (data.service, "service_completed_successfully") in awaited(name)
         assert data.name == PurePosixPath(data.url).name == PurePosixPath(data.path).name
 
 
 def test_both_kinds_of_chat_start_from_the_same_dump():
-    assert [(data.url, data.sha256) for data in BLUEPRINTS["rocketchat"].inputs] == [(DUMP_URL, DUMP_SHA256)]
+    assert [(data.url, data.sha256) for data in COMPOSE_FILES["rocketchat"].inputs] == [(DUMP_URL, DUMP_SHA256)]

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .privilege import confine_child, offer_to_oom_killer
-from .wire import CHUNK, Json, in_background, insist
+from .wire import CHUNK, Json, in_background, start_at_limit
 
 _running: dict[int, "Job"] = {}
 _started = threading.Condition()
@@ -38,7 +38,7 @@ class Job:
         self.done = threading.Event()
         number = next(_numbers)
         self._mark = f"TAC_JOB={number}".encode()
-        insist(lambda: self._start(request, number, stdin, stdout, stderr))
+        start_at_limit(lambda: self._start(request, number, stdin, stdout, stderr))
         offer_to_oom_killer(self._process.pid)
 
     def _start(self, request: Json, number: int, stdin: int, stdout: int, stderr: int) -> None:
@@ -152,7 +152,7 @@ def run_to_end(request: Json, stdin: bytes, extension: Callable[[], float]) -> t
 
 
 def _discard(reader: int) -> None:
-    """A server left in the background would die of a closed pipe."""
+    """Keeps reading, since a closed pipe would kill a server that the command left in the background."""
     while os.read(reader, CHUNK):
         pass
     os.close(reader)

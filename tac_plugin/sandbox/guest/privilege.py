@@ -1,4 +1,4 @@
-"""What the guest may do that the commands which it starts may not."""
+"""The capabilities that the guest holds, and withholds from the commands that it starts."""
 
 import ctypes
 import os

@@ -1,4 +1,4 @@
-"""Setting a container's own root aside, read-only, and going on in a writable layer over it."""
+"""Keeping a container's original root read-only, and running in a writable layer over it."""
 
 import codecs
 import os

@@ -13,8 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from . import crowding, jobs, privilege, root, transfer, wire
-from .wire import CHUNK, Channel, Json, Stream, in_background, insist, splice
+from . import jobs, privilege, process_limit, root, transfer, wire
+from .wire import CHUNK, Channel, Json, Stream, in_background, splice, start_at_limit
 
 channel = Channel(sys.stdin.buffer, sys.stdout.buffer, first=2)
 
@@ -39,9 +39,9 @@ def run(request: Json, stream: Stream) -> Json:
 
     if folders:
         if request["processes"]:
-            crowding.leave_headroom(request["processes"])
+            process_limit.leave_headroom(request["processes"])
         with privilege.reserved(folders):
-            output, result, archive = insist(lambda: ThreadPoolExecutor(1).submit(run_privately)).result()
+            output, result, archive = start_at_limit(lambda: ThreadPoolExecutor(1).submit(run_privately)).result()
     else:
         output, result = jobs.run_to_end(request, stdin, extension)
     stream.write(output + archive)
@@ -147,7 +147,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     privilege.keep_privileges_from_children()
     sys.path.clear()  # the agent can rewrite the library, so nothing more is imported from it
-    wire.make_room = crowding.end_largest_session
+    wire.make_room = process_limit.end_largest_session
     in_background(jobs.reap_forever)
     channel.serve(handle)
     os._exit(0)

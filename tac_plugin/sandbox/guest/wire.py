@@ -20,7 +20,7 @@ Json = dict[str, Any]
 Started = TypeVar("Started")
 
 make_room: Callable[[], bool] | None = None
-"""The guest's remedy for a thread or process that cannot start."""
+"""The guest sets this to free some processes when a new thread or process cannot start."""
 
 
 class Stream:
@@ -122,7 +122,7 @@ class Channel:
                 stream.deliver(CLOSE, b"")
 
 
-def insist(start: Callable[[], Started]) -> Started:
+def start_at_limit(start: Callable[[], Started]) -> Started:
     for _ in range(200):
         try:
             return start()
@@ -138,7 +138,7 @@ def in_background(function: Callable[..., object], *arguments: object) -> thread
         thread.start()
         return thread
 
-    return insist(start)
+    return start_at_limit(start)
 
 
 def splice(connection: socket.socket, stream: Stream) -> None:

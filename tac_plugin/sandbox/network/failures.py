@@ -1,4 +1,4 @@
-"""The account of a sandbox's requests that a package index failed, or kept waiting."""
+"""A record of a sandbox's requests that a package index failed, or kept waiting."""
 
 import threading
 import time
@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from tac_plugin.errors import NetworkOutage
 
 STALL_SECONDS = 15
-"""pip's usual timeout. A client that leaves an index which answers sooner was merely impatient."""
+"""pip's usual timeout. An index that answers within it has not failed, even if the client gave up sooner."""
 
 
-class Failures:
+class IndexFailures:
     """pip and apt retry, so a failure counts only until the same request succeeds."""
 
     def __init__(self) -> None:
@@ -22,7 +22,7 @@ class Failures:
 
     @contextmanager
     def waiting(self, request: str, what: str) -> Iterator[None]:
-        """Around each wait for an index. It has failed if it raises NetworkOutage or takes too long."""
+        """Wraps each wait for an index. The wait has failed if it raises NetworkOutage or takes too long."""
         wait = (request, what, time.monotonic())
         with self._changed:
             self._waits.append(wait)
@@ -35,7 +35,7 @@ class Failures:
         finally:
             with self._changed:
                 self._waits.remove(wait)
-                self._judge(*wait, outage)
+                self._record(*wait, outage)
                 self._changed.notify_all()
 
     def succeeded(self, request: str) -> None:
@@ -46,24 +46,24 @@ class Failures:
             self._changed.notify_all()
 
     def check(self) -> None:
-        """Raises a failure that was not made good. A wait that outlasted its client is first seen to its end."""
+        """Raises a failure that no retry has mended. It first waits for the requests that are still open."""
         with self._changed:
             for wait in list(self._waits):
                 request, _, began = wait
-                while wait in self._waits and not self._made_good(request, began):
+                while wait in self._waits and not self._succeeded_since(request, began):
                     if (left := began + STALL_SECONDS - time.monotonic()) <= 0:
-                        self._judge(*wait, None)
+                        self._record(*wait, None)
                         break
                     self._changed.wait(left)
             for outage in self._failed.values():
                 raise outage
 
-    def _judge(self, request: str, what: str, began: float, outage: NetworkOutage | None) -> None:
+    def _record(self, request: str, what: str, began: float, outage: NetworkOutage | None) -> None:
         if not outage and (seconds := time.monotonic() - began) >= STALL_SECONDS:
             outage = NetworkOutage(f"the package index kept {what} waiting for {seconds:.0f} s")
-        if outage and not self._made_good(request, began):
+        if outage and not self._succeeded_since(request, began):
             self._failed[request] = outage
 
-    def _made_good(self, request: str, began: float) -> bool:
+    def _succeeded_since(self, request: str, began: float) -> bool:
         """A retry can succeed while the first try still hangs."""
         return self._succeeded.get(request, began) > began

@@ -17,12 +17,12 @@ RETRY_PAUSES = (0.5, 1.5)
 """For the statuses that pip and apt would take as final."""
 
 
-class Refused(NetworkOutage):
+class IndexRefused(NetworkOutage):
     """The index refuses a request, and was not seen to serve any other."""
 
 
 def fetch(get: Get, url: str, others: Iterable[str]) -> "requests.Response":
-    """Returns a refusal only if the index answers one of `others`: it may block a package, or deny what it lacks."""
+    """A 401 or 403 is an outage, unless the index serves one of `others` and so refuses only this package."""
     with _reaching(url):
         response = get(url)
         for pause in RETRY_PAUSES:
@@ -37,19 +37,19 @@ def fetch(get: Get, url: str, others: Iterable[str]) -> "requests.Response":
         raise NetworkOutage(complaint)
     if status in (401, 403) and not any(_answers(get, other) for other in others if other != url):
         response.close()
-        raise Refused(complaint)
+        raise IndexRefused(complaint)
     return response
 
 
-def pieces(response: "requests.Response") -> Iterator[bytes]:
+def chunks(response: "requests.Response") -> Iterator[bytes]:
     with _reaching(response.url, "broke off its answer"):
         yield from response.iter_content(1 << 16)
 
 
-def beginning(get: Get, url: str) -> str:
-    """Of a page that may be very long, or nothing if it is not served."""
+def first_chunk(get: Get, url: str) -> str:
+    """The start of a page that may be very long, or nothing if the page is not served."""
     with suppress(OSError, NetworkOutage), get(url) as response:
-        return next(pieces(response), b"").decode(errors="replace") if response.ok else ""
+        return next(chunks(response), b"").decode(errors="replace") if response.ok else ""
     return ""
 
 

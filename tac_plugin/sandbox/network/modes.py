@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tac_plugin.errors import SandboxOutage
 from tac_plugin.sandbox.handle import Sandbox
-from tac_plugin.sandbox.network.failures import Failures
+from tac_plugin.sandbox.network.failures import IndexFailures
 from tac_plugin.sandbox.network.handler import connector
 from tac_plugin.sandbox.network.indexes import BUILT_SOURCES, AptMirrors, host_apt, host_pip, mirrors_in_sources
 from tac_plugin.sandbox.network.proxy import Egress, ProxyHandler
@@ -38,7 +38,7 @@ def connect_network(sandbox: Sandbox) -> None:
         sandbox.put(PIP_SETTINGS, "[global]\nno-index = true\ndisable-pip-version-check = true\n")
         _set_sources(sandbox, "# This sandbox has no network.\n")
         return
-    failures = Failures()
+    failures = IndexFailures()
     sandbox.check_network = failures.check
     _connect_indexes(sandbox, failures)
     if sandbox.spec.network == "open":
@@ -46,7 +46,7 @@ def connect_network(sandbox: Sandbox) -> None:
 
 
 @contextmanager
-def network_undone(sandbox: Sandbox) -> Iterator[None]:
+def network_files_restored(sandbox: Sandbox) -> Iterator[None]:
     """Afterwards the system holds nothing that `connect_network` wrote meanwhile."""
     written = (PIP_SETTINGS, APT_SETTINGS, APT_SOURCES, IMAGE_SOURCES, MAVEN_SETTINGS)
     before = {path: _read(sandbox, path) for path in written}
@@ -59,7 +59,7 @@ def network_undone(sandbox: Sandbox) -> Iterator[None]:
             sandbox.put(path, text)
 
 
-def _connect_indexes(sandbox: Sandbox, failures: Failures) -> None:
+def _connect_indexes(sandbox: Sandbox, failures: IndexFailures) -> None:
     release = _debian_release(sandbox)
     apt = _mirrors_for(sandbox) if release else AptMirrors()
     sandbox.forward(RELAY_PORT, connector(RelayHandler, Relay(host_pip, apt, release or "", failures)))
@@ -93,7 +93,7 @@ def _read(sandbox: Sandbox, path: str) -> str:
 
 
 def _mirrors_for(sandbox: Sandbox) -> AptMirrors:
-    """The host's, or else those that the system came with."""
+    """The host's mirrors, or else those that the system came with."""
     apt = host_apt()
     if apt.mirrors:
         return apt
@@ -117,7 +117,7 @@ def maven_settings(port: int) -> str:
     return f"<settings><proxies>{''.join(proxies)}</proxies></settings>\n"
 
 
-def _connect_proxy(sandbox: Sandbox, failures: Failures) -> None:
+def _connect_proxy(sandbox: Sandbox, failures: IndexFailures) -> None:
     sandbox.forward(PROXY_PORT, connector(ProxyHandler, Egress(failures=failures)))
     sandbox.env |= proxy_variables("open")
     if not _read(sandbox, MAVEN_SETTINGS):

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from tac_plugin.errors import NetworkOutage
 from tac_plugin.sandbox.guest.wire import CHUNK, in_background
-from tac_plugin.sandbox.network.failures import Failures
+from tac_plugin.sandbox.network.failures import IndexFailures
 from tac_plugin.sandbox.network.handler import QuietHandler
 from tac_plugin.sandbox.network.indexes import index_addresses
 from tac_plugin.util.endpoint import COMPANY_HOST
@@ -29,7 +29,7 @@ def is_public(address: str) -> bool:
 @dataclass(frozen=True)
 class Egress:
     allows: Callable[[str], bool] = is_public
-    failures: Failures = field(default_factory=Failures)
+    failures: IndexFailures = field(default_factory=IndexFailures)
 
     def connect(self, host: str, port: int) -> socket.socket:
         name = _plain_name(host)
@@ -44,7 +44,7 @@ class Egress:
                 raise NetworkOutage(f"the package index at {name} cannot be reached ({error})") from None
 
     def waiting(self, name: str, port: int) -> AbstractContextManager[None]:
-        """Any other site, or another port of an index's host, may be one that the agent made up."""
+        """Only an index's failure counts as an outage, since the agent may have made up any other address."""
         if (name, port) not in index_addresses():
             return nullcontext()
         return self.failures.waiting(f"{name}:{port}", f"a connection to {name}")
@@ -110,7 +110,7 @@ class ProxyHandler(QuietHandler):
             while chunk := self.rfile.read1(CHUNK):
                 remote.sendall(chunk)
             remote.shutdown(socket.SHUT_WR)
-        # A tunnel hides who waits for whom. But a server that works answers or closes once its client has finished.
+        # A tunnel's requests cannot be seen, but a working server answers or closes once its client has finished.
         self._client_left = True
         self._heard.clear()
         if not self._ended:

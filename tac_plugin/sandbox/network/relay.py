@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 from tac_plugin.errors import NetworkOutage
-from tac_plugin.sandbox.network.failures import Failures
-from tac_plugin.sandbox.network.fetching import Refused, beginning, fetch, pieces
+from tac_plugin.sandbox.network.failures import IndexFailures
+from tac_plugin.sandbox.network.fetching import IndexRefused, chunks, fetch, first_chunk
 from tac_plugin.sandbox.network.handler import QuietHandler
 from tac_plugin.sandbox.network.indexes import AptMirrors, PipIndexes
 
@@ -28,7 +28,7 @@ _AS_HTML = {"Accept": "text/html"}
 
 
 class Relay:
-    def __init__(self, pip: Callable[[], PipIndexes], apt: AptMirrors, release: str, failures: Failures) -> None:
+    def __init__(self, pip: Callable[[], PipIndexes], apt: AptMirrors, release: str, failures: IndexFailures) -> None:
         self.failures = failures
         self._pip = pip
         self._apt = apt
@@ -44,13 +44,13 @@ class Relay:
             url = f"{index}{project}/"
             try:
                 page = fetch(partial(self._get_for_pip, headers=_AS_HTML), url, self._other_pages(index))
-            except Refused:
+            except IndexRefused:
                 if links:  # an extra index on a file store refuses whatever it lacks
                     continue
                 raise
             with page:
                 if page.ok:
-                    text = b"".join(pieces(page)).decode(errors="replace")
+                    text = b"".join(chunks(page)).decode(errors="replace")
                     links += [self._relink(index, page.url, match) for match in _LINK.finditer(text)]
                     self._served[index] = url
         return "<!DOCTYPE html>\n" + "\n".join(links) if links else None
@@ -77,12 +77,12 @@ class Relay:
         if index in self._served:
             yield self._served[index]
         yield f"{index}pip/"
-        listing = beginning(partial(self._get_for_pip, headers=_AS_HTML), index)
+        listing = first_chunk(partial(self._get_for_pip, headers=_AS_HTML), index)
         for link in list(_LINK.finditer(listing))[:2]:
             yield f"{index}{html.unescape(link[2]).rstrip('/').rpartition('/')[2]}/"
 
     def _other_files(self, url: str) -> Iterator[str]:
-        """Files on the same host, which may fail while the pages are served. First the one that `.metadata` is of."""
+        """Files on the same host, which may fail while the pages are served. A `.metadata` file's wheel is first."""
         yield url
         host = urlsplit(url).netloc
         others = [other for other in list(self._linked.values()) if other != url and urlsplit(other).netloc == host]
@@ -146,7 +146,7 @@ class RelayHandler(QuietHandler):
         self.send_header("Content-Type", "application/octet-stream")
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
-        rest = pieces(response)
+        rest = chunks(response)
         while True:
             try:
                 with self._waiting():
@@ -164,7 +164,7 @@ class RelayHandler(QuietHandler):
         return self.server.failures.waiting(self.path, f"the request for {self.path.rstrip('/').rpartition('/')[2]}")
 
     def _note_success(self) -> None:
-        """Unless the client has given up, which a write would not show."""
+        """Records a success unless the client has given up. A write alone would not show that."""
         watch = select.poll()
         watch.register(self.connection, getattr(select, "POLLRDHUP", select.POLLHUP))
         if watch.poll(0):

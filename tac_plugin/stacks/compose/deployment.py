@@ -11,28 +11,28 @@ from tac_plugin.errors import BadDeliverable, EngineOutage, Outage, ServiceOutag
 from tac_plugin.services.base import ServiceClient
 from tac_plugin.services.container import CONTROL_PORT
 from tac_plugin.stacks import readiness
-from tac_plugin.stacks.compose.blueprint import Input
-from tac_plugin.stacks.compose.project import Container, Deadline, Project
+from tac_plugin.stacks.compose.compose_file import DataFile
+from tac_plugin.stacks.compose.project import ComposeProject, ContainerState, Deadline
 from tac_plugin.stacks.compose.tunnel import Tunnel
 from tac_plugin.util.endpoint import Endpoint
 from tac_plugin.util.files import write_atomically
 from tac_plugin.util.private_folder import socket_path
 
 POLL_SECONDS = 0.25
-MOST_FAILURES = 3  # or each case of a long run would wait out the deadline
+MAX_FAILED_STARTS = 3  # or each case of a long run would wait out the deadline
 
 
 class Deployment:
     def __init__(
         self,
-        project: Project,
+        project: ComposeProject,
         client: type[ServiceClient],
         tunnel: Tunnel,
-        inputs: Mapping[Input, Path],
+        inputs: Mapping[DataFile, Path],
         private_folder: Path,
         timeout: float,
     ) -> None:
-        self.name = project.blueprint.name
+        self.name = project.file.name
         self.tunnel = tunnel
         self._project = project
         self._client = client
@@ -40,9 +40,9 @@ class Deployment:
         self._private_folder = private_folder
         self._timeout = timeout
         self._sockets = ExitStack()
-        self.ports = {port: self._endpoint_for(target) for port, target in project.blueprint.ports.items()}
+        self.ports = {port: self._endpoint_for(target) for port, target in project.file.ports.items()}
         self._exists = False
-        self._as_started: dict[str, Container] = {}
+        self._as_started: dict[str, ContainerState] = {}
         self._earlier_ids: set[str] = set()
         self._waiting_for = ""
         self._failures: list[str] = []
@@ -58,8 +58,10 @@ class Deployment:
 
     def start(self, case_folder: Path) -> list[str]:
         """Returns notes for the case's result."""
-        if len(self._failures) >= MOST_FAILURES:
-            raise ServiceOutage(f"{self._failures[-1]}. After {MOST_FAILURES} such starts in a row, no more are tried")
+        if len(self._failures) >= MAX_FAILED_STARTS:
+            raise ServiceOutage(
+                f"{self._failures[-1]}. After {MAX_FAILED_STARTS} such starts in a row, no more are tried"
+            )
         self.stop()
         deadline = Deadline(self._timeout)
         self._exists, self._waiting_for = True, "`docker compose up` had not ended"
@@ -71,7 +73,7 @@ class Deployment:
         except (TimeoutError, Outage) as fault:
             why = f"was not healthy within {self._timeout:g} s: {self._waiting_for}"
             why = why if isinstance(fault, TimeoutError) else f"did not start: {fault}"
-            message = f"{self.name} {why}{self._unsettled()}{self.save_log(case_folder)}"
+            message = f"{self.name} {why}{self._describe_unready()}{self.save_log(case_folder)}"
             self._as_started = {}
             with suppress(Outage):  # tried again before the next case, and when the run ends
                 self.stop()
@@ -102,7 +104,7 @@ class Deployment:
                 raise ServiceOutage(f"{self.name} failed: the container of {before.service} was removed")
             if after.started != before.started:
                 raise ServiceOutage(f"{self.name} failed: {before.service} restarted during the case")
-            if after.status != before.status or not after.is_settled:
+            if after.status != before.status or not after.is_ready:
                 raise ServiceOutage(f"{self.name} failed: {after}")
 
     def save_log(self, case_folder: Path) -> str:
@@ -120,16 +122,16 @@ class Deployment:
             self._project.remove()
 
     def _endpoint_for(self, target: str) -> Endpoint:
-        return self._sockets.enter_context(self.tunnel.leading_to(target, socket_path(self._private_folder)))
+        return self._sockets.enter_context(self.tunnel.socket_to(target, socket_path(self._private_folder)))
 
     def _await_login(self, client: ServiceClient, deadline: Deadline) -> list[str]:
         def verify() -> None:
             self.tunnel.check()
             client.http.timeout = min(max(deadline.left, 1), 60)
             self._as_started = self._project.containers()
-            if not all(each.is_settled for each in self._as_started.values()):
+            if not all(each.is_ready for each in self._as_started.values()):
                 raise ServiceOutage("not all of its containers were ready")
-            readiness.verify_login(client, has_data=not self._project.blueprint.starts_empty)
+            readiness.verify_login(client, has_data=not self._project.file.starts_empty)
 
         try:
             self._await(verify, deadline)
@@ -169,8 +171,8 @@ class Deployment:
         if readiness.has_marker(client):
             raise ServiceOutage("the marker planted before the reset is still there, so an earlier case's data is too")
 
-    def _unsettled(self) -> str:
+    def _describe_unready(self) -> str:
         with suppress(EngineOutage):
-            if found := sorted(str(each) for each in self._project.containers().values() if not each.is_settled):
+            if found := sorted(str(each) for each in self._project.containers().values() if not each.is_ready):
                 return f" ({'; '.join(found)})"
         return ""

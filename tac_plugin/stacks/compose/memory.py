@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from tac_plugin.sandbox.engine import require_engine
-from tac_plugin.stacks.compose.blueprint import blueprints
+from tac_plugin.stacks.compose.compose_file import compose_files
 
 SANDBOX_MB = 1536
 """Allowed for what a sandbox with a browser uses, which is far below its limit."""
@@ -14,8 +14,8 @@ def worker_mb(kind: str, needs: Collection[Collection[str] | None]) -> int:
 
     `needs` holds each case's services, or None where they are unknown.
     """
-    memory = {name: blueprint.memory_mb for name, blueprint in blueprints(kind).items()}
-    cases = [blueprints("embedded") if services is None else services for services in needs or [None]]
+    memory = {name: file.memory_mb for name, file in compose_files(kind).items()}
+    cases = [compose_files("embedded") if services is None else services for services in needs or [None]]
     return SANDBOX_MB + max(sum(memory.get(name, 0) for name in services) for services in cases)
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from tac_plugin.sandbox.engine import OWNER_LABEL, Image, docker, owner
 from tac_plugin.services.base import ServiceClient
-from tac_plugin.stacks.compose.blueprint import Blueprint, Input
+from tac_plugin.stacks.compose.compose_file import ComposeFile, DataFile
 from tac_plugin.stacks.compose.deployment import Deployment
-from tac_plugin.stacks.compose.project import Project
+from tac_plugin.stacks.compose.project import ComposeProject
 from tac_plugin.stacks.compose.removal import remove_labelled
 from tac_plugin.stacks.compose.tunnel import Tunnel
 
 
-class Network:
+class WorkerNetwork:
     """Nothing is made before `open`, so that `close` can follow an `open` that was cut short."""
 
     def __init__(self, private_folder: Path, timeout: float) -> None:
@@ -35,18 +35,18 @@ class Network:
 
     def deployment(
         self,
-        blueprint: Blueprint,
+        file: ComposeFile,
         client: type[ServiceClient],
         images: Mapping[str, Image],
-        inputs: Mapping[Input, Path],
+        inputs: Mapping[DataFile, Path],
     ) -> Deployment:
         assert self._tunnel
-        if blueprint.name not in self.deployments:
+        if file.name not in self.deployments:
             # By id, so that a tag which moves during the run changes nothing.
-            project = Project(blueprint, self._name, {role: image.id for role, image in images.items()})
+            project = ComposeProject(file, self._name, {role: image.id for role, image in images.items()})
             deployment = Deployment(project, client, self._tunnel, inputs, self._private_folder, self._timeout)
-            self.deployments[blueprint.name] = deployment
-        return self.deployments[blueprint.name]
+            self.deployments[file.name] = deployment
+        return self.deployments[file.name]
 
     def close(self) -> None:
         if self._tunnel:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tac_plugin.sandbox.engine import PROXY_VARIABLES, docker, owner
-from tac_plugin.stacks.compose.blueprint import Blueprint, Input
 from tac_plugin.stacks.compose.command import compose
+from tac_plugin.stacks.compose.compose_file import ComposeFile, DataFile
 from tac_plugin.stacks.compose.removal import remove_labelled
 
 LOG_LINES = 2000
@@ -19,7 +19,7 @@ SHORT_COMMAND_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Container:
+class ContainerState:
     id: str
     service: str
     status: str
@@ -29,7 +29,7 @@ class Container:
     out_of_memory: bool
 
     @property
-    def is_settled(self) -> bool:
+    def is_ready(self) -> bool:
         """It serves, or it was meant to run once and has."""
         return self.health == "healthy" if self.status == "running" else (self.status, self.exit_code) == ("exited", 0)
 
@@ -48,15 +48,15 @@ class Deadline:
         return max(self._end - time.monotonic(), 0)
 
 
-class Project:
-    def __init__(self, blueprint: Blueprint, network: str, images: Mapping[str, str]) -> None:
-        self.blueprint = blueprint
-        self.name = f"{network}-{blueprint.name}"
+class ComposeProject:
+    def __init__(self, file: ComposeFile, network: str, images: Mapping[str, str]) -> None:
+        self.file = file
+        self.name = f"{network}-{file.name}"
         self._label = f"com.docker.compose.project={self.name}"
         self._variables = {"TAC_NETWORK": network, "TAC_OWNER": owner()}
         self._variables |= {f"TAC_IMAGE_{role.upper()}": image for role, image in images.items()}
 
-    def up(self, inputs: Mapping[Input, Path], deadline: Deadline) -> None:
+    def up(self, inputs: Mapping[DataFile, Path], deadline: Deadline) -> None:
         self._compose("create", "--pull=never", timeout=deadline.left)
         for wanted, source in inputs.items():
             self._copy_in(wanted, source, deadline)
@@ -72,16 +72,16 @@ class Project:
 
     def run(self, command: list[str], deadline: Deadline) -> None:
         """In the front server's container."""
-        self._compose("exec", "-T", self.blueprint.name, *command, timeout=deadline.left)
+        self._compose("exec", "-T", self.file.name, *command, timeout=deadline.left)
 
     def log(self) -> str:
         return self._compose("logs", "--no-color", "--timestamps", f"--tail={LOG_LINES}", timeout=SHORT_COMMAND_SECONDS)
 
-    def containers(self) -> dict[str, Container]:
+    def containers(self) -> dict[str, ContainerState]:
         """By id."""
         ids = docker("ps", "--all", "--quiet", f"--filter=label={self._label}").split()
         return {
-            each["Id"]: Container(
+            each["Id"]: ContainerState(
                 each["Id"],
                 each["Config"]["Labels"]["com.docker.compose.service"],
                 each["State"]["Status"],
@@ -93,7 +93,7 @@ class Project:
             for each in (json.loads(docker("container", "inspect", *ids)) if ids else ())
         }
 
-    def _copy_in(self, wanted: Input, source: Path, deadline: Deadline) -> None:
+    def _copy_in(self, wanted: DataFile, source: Path, deadline: Deadline) -> None:
         (target,) = (each.id for each in self.containers().values() if each.service == wanted.service)
         # A plain copy would keep a mode that the server's user cannot read, and would make no folders.
         entry = tarfile.TarInfo(wanted.path.lstrip("/"))
@@ -107,7 +107,7 @@ class Project:
         # No proxy can be reached from the internal network, so a health check that asked one would never pass.
         direct = {"environment": dict.fromkeys(PROXY_VARIABLES, "")}
         with tempfile.NamedTemporaryFile("w", suffix=".json") as override:
-            json.dump({"services": dict.fromkeys(self.blueprint.services, direct)}, override)
+            json.dump({"services": dict.fromkeys(self.file.services, direct)}, override)
             override.flush()
-            files = (self.blueprint.file, Path(override.name))
+            files = (self.file.path, Path(override.name))
             return compose(files, self.name, self._variables, *words, timeout=timeout)

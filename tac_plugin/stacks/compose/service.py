@@ -17,7 +17,7 @@ from tac_plugin.util.endpoint import Endpoint
 from tac_plugin.util.files import write_atomically
 
 
-class ComposedService(Service):
+class ContainerService(Service):
     def __init__(self, deployment: Deployment, images: Mapping[str, str], case_folder: Path) -> None:
         self.name = deployment.name
         self.images = images
@@ -45,7 +45,7 @@ class ComposedService(Service):
         self.client.close()
 
 
-class PackagedService(ComposedService):
+class EmbeddedContainerService(ContainerService):
     """An embedded service in a container, whose state and faults are reached through its control port."""
 
     has_snapshot = True
@@ -113,7 +113,7 @@ class PackagedService(ComposedService):
             self._fault = f"{self.name} failed: {faults['crashes'][0]}"
 
     def _await_crash(self) -> None:
-        """Ends with the container, at the latest."""
+        """Returns when the server crashes or its container stops."""
         with self._deployment.control.http(timeout=None) as watcher:
             try:
                 self._fault = f"{self.name} failed: {watcher.get('/next-crash').json()}"

@@ -10,10 +10,10 @@ from tac_plugin.errors import EngineOutage, Refusal
 from tac_plugin.sandbox.engine import Image, docker, ensure_image, require_engine
 from tac_plugin.schema.records import Case
 from tac_plugin.stacks.base import Stack, StackContext
-from tac_plugin.stacks.compose.blueprint import Blueprint, Input, blueprints
-from tac_plugin.stacks.compose.network import Network
+from tac_plugin.stacks.compose.compose_file import ComposeFile, DataFile, compose_files
+from tac_plugin.stacks.compose.network import WorkerNetwork
 from tac_plugin.stacks.compose.packaging import embedded_image
-from tac_plugin.stacks.compose.service import ComposedService, PackagedService
+from tac_plugin.stacks.compose.service import ContainerService, EmbeddedContainerService
 from tac_plugin.stacks.downloads import download
 from tac_plugin.stacks.embedded import EmbeddedStack
 from tac_plugin.stacks.service import Service
@@ -27,7 +27,7 @@ class ComposeStack(Stack):
         self._is_vendors = self.settings.stack_images == "vendor"
         self._embedded = EmbeddedStack(context)
         self._images: dict[tuple[str, str], Image] = {}
-        self._network: Network | None = None
+        self._network: WorkerNetwork | None = None
         self._case: Case | None = None
 
     def prepare(self, plan: Sequence[Case]) -> None:
@@ -38,37 +38,35 @@ class ComposeStack(Stack):
                 f"The {unfit[0].suite} case {unfit[0].task} cannot run against the vendors' images, which hold another "
                 "company. Use --tac-stack-images embedded, or run the official suite by itself."
             )
-        if needed := sorted({name for case in plan if not self.lack(case) for name in case.services}):
+        if needed := sorted({name for case in plan if not self.skip_reason(case) for name in case.services}):
             _require_compose()
             self._tunnel_image()
             for name in needed:
-                self._images_of(self._blueprints[name])
-                self._inputs_of(self._blueprints[name])
+                self._images_of(self._files[name])
+                self._inputs_of(self._files[name])
 
-    def position(self, case: Case) -> tuple[str, ...]:
-        """Cases with no service come first, when no container of an earlier case can stand idle beside them."""
+    def sort_key(self, case: Case) -> tuple[str, ...]:
+        """Cases with no service run first, so that no idle container of an earlier case takes their memory."""
         return tuple(sorted(case.services))
 
-    def lack(self, case: Case) -> str | None:
-        if absent := [name for name in case.services if name not in self._blueprints]:
+    def skip_reason(self, case: Case) -> str | None:
+        if absent := [name for name in case.services if name not in self._files]:
             return f"it needs {' and '.join(absent)}, for which there is no Compose file"
-        return None if self._is_vendors else self._embedded.lack(case)
+        return None if self._is_vendors else self._embedded.skip_reason(case)
 
     def open(self, case: Case, name: str, case_folder: Path) -> Service:
-        network, blueprint = self._open_network(), self._blueprints[name]
+        network, file = self._open_network(), self._files[name]
         if case != self._case:
             for earlier in network.deployments.values():
                 earlier.stop()
             self._case = case
-        images = self._images_of(blueprint)
-        deployment = network.deployment(
-            blueprint, self.context.services[name].client, images, self._inputs_of(blueprint)
-        )
+        images = self._images_of(file)
+        deployment = network.deployment(file, self.context.services[name].client, images, self._inputs_of(file))
         digests = {image.name: image.digest for image in images.values()}
         if self._is_vendors:
             self.context.progress(f"Starting {name} for {case.task}")
-            return ComposedService(deployment, digests, case_folder)
-        return PackagedService(deployment, digests, case_folder, self._embedded.start_state(case, name))
+            return ContainerService(deployment, digests, case_folder)
+        return EmbeddedContainerService(deployment, digests, case_folder, self._embedded.start_state(case, name))
 
     def close(self) -> None:
         try:
@@ -77,13 +75,13 @@ class ComposeStack(Stack):
             warnings.warn(f"containers may be left, which `tac-eval clean` removes: {outage}", stacklevel=1)
 
     @cached_property
-    def _blueprints(self) -> dict[str, Blueprint]:
-        return blueprints("vendor" if self._is_vendors else "embedded")
+    def _files(self) -> dict[str, ComposeFile]:
+        return compose_files("vendor" if self._is_vendors else "embedded")
 
-    def _open_network(self) -> Network:
+    def _open_network(self) -> WorkerNetwork:
         if not (self._network and self._network.is_open):
             self._close_network()
-            self._network = Network(self.context.private_folder, self.settings.service_timeout)
+            self._network = WorkerNetwork(self.context.private_folder, self.settings.service_timeout)
             self._network.open(self._tunnel_image())
         return self._network
 
@@ -95,8 +93,8 @@ class ComposeStack(Stack):
     def _tunnel_image(self) -> Image:
         return self._image("tunnel", os.environ.get("TAC_BASE_IMAGE") or TUNNEL_IMAGE)
 
-    def _images_of(self, blueprint: Blueprint) -> dict[str, Image]:
-        return {role: self._image(role, default) for role, default in blueprint.images.items()}
+    def _images_of(self, file: ComposeFile) -> dict[str, Image]:
+        return {role: self._image(role, default) for role, default in file.images.items()}
 
     def _image(self, role: str, default: str) -> Image:
         if (role, default) not in self._images:
@@ -110,18 +108,18 @@ class ComposeStack(Stack):
             self._images[role, default] = image
         return self._images[role, default]
 
-    def _inputs_of(self, blueprint: Blueprint) -> dict[Input, Path]:
+    def _inputs_of(self, file: ComposeFile) -> dict[DataFile, Path]:
         data = self.settings.source_data
         return {
             each: data / each.name
             if data and (data / each.name).is_file()
             else download(each.url, each.sha256, each.name)
-            for each in blueprint.inputs
+            for each in file.inputs
         }
 
 
 def _refuse_unknown_roles(context: StackContext) -> None:
-    files = [*blueprints("vendor").values(), *blueprints("embedded").values()]
+    files = [*compose_files("vendor").values(), *compose_files("embedded").values()]
     roles = {"tunnel", *(role for file in files for role in file.images)}
     roles.update(*(suite.image_roles for suite in context.suites.values()))
     if unknown := sorted(context.settings.images.keys() - roles):

@@ -33,10 +33,10 @@ class Tunnel:
             "--dns=127.0.0.1",  # so that the name of a service that is not up is never asked of an outside server
             *("--", image, "-I", "-c", _BOOTSTRAP),
         ]
-        self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
+        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         # In a group of its own, so that Ctrl-C leaves it there for the end of the case.
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._complaints, process_group=0
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._stderr, process_group=0
         )
         assert self._process.stdin and self._process.stdout
         self._writer = self._process.stdin
@@ -52,12 +52,12 @@ class Tunnel:
 
     def check(self) -> None:
         if self.has_ended:
-            self._complaints.seek(0)
-            last_words = self._complaints.read().decode(errors="replace").strip()[-1000:]
-            raise EngineOutage(f"the tunnel to the services ended. {last_words}".strip())
+            self._stderr.seek(0)
+            stderr = self._stderr.read().decode(errors="replace").strip()[-1000:]
+            raise EngineOutage(f"the tunnel to the services ended. {stderr}".strip())
 
     @contextmanager
-    def leading_to(self, target: str, path: Path) -> Iterator[Endpoint]:
+    def socket_to(self, target: str, path: Path) -> Iterator[Endpoint]:
         """A Unix socket at `path`, whose connections reach "service:port"."""
         host, _, port = target.partition(":")
 
@@ -81,4 +81,4 @@ class Tunnel:
         self._process.wait()
         with suppress(BrokenPipeError):
             self._writer.close()
-        self._complaints.close()
+        self._stderr.close()

@@ -2,7 +2,7 @@
 
 import json
 
-from tac_plugin.stacks.compose.blueprint import FOLDER
+from tac_plugin.stacks.compose.compose_file import FOLDER
 from tests.support.project import CONFTEST, OBEDIENT, SOLVE, Project, answer_case
 
 COMPOSE = ["--tac-services=compose", "--tac-sandbox=local"]
@@ -12,8 +12,8 @@ LABELS = {"pytest-tac.owner": "${TAC_OWNER}"}
 
 OWN_FILES = """
 from pathlib import Path
-from tac_plugin.stacks.compose import blueprint
-blueprint.FOLDER = Path(__file__).with_name("compose")
+from tac_plugin.stacks.compose import compose_file
+compose_file.FOLDER = Path(__file__).with_name("compose")
 """
 
 
@@ -21,7 +21,7 @@ def drive_case(name, script=SOLVE):
     return {f"test_{name}.py": answer_case(name, script, fixtures="owncloud")}
 
 
-def compose_file(services, ports, inputs=(), volumes=()):
+def compose_text(services, ports, inputs=(), volumes=()):
     """As JSON, which is YAML. `$` must be doubled in all that is not meant for Compose."""
     document = {
         "x-tac": {"ports": ports, "memory_mb": 100, "inputs": inputs},

@@ -5,7 +5,7 @@ import pytest
 
 from tac_plugin.sandbox.engine import docker
 from tac_plugin.services.plane.client import PUBLISHED_KEY
-from tests.stacks.compose.support import COMPOSE, DAV, SCRIPTED, compose_file, drive_case, project_with_compose_files
+from tests.stacks.compose.support import COMPOSE, DAV, SCRIPTED, compose_text, drive_case, project_with_compose_files
 from tests.support.processes import wait_until
 from tests.support.project import OBEDIENT, SOLVE, Project, answer_case
 
@@ -212,7 +212,7 @@ def test_a_crash_ends_the_case_and_an_unsupported_request_is_noted(tmp_path, hos
         "container.serve('__main__:Faulty', 8092)\n"
     )
     files = {
-        "compose/embedded/owncloud.yaml": compose_file(
+        "compose/embedded/owncloud.yaml": compose_text(
             {"owncloud": {"entrypoint": ["python", "-c", faulty]}}, {"8092": "owncloud:8092"}
         ),
         **drive_case("crash", f"curl -s the-agent-company.com:8092/fault; {SOLVE}"),

@@ -7,7 +7,7 @@ import uuid
 import pytest
 
 from tac_plugin.sandbox.engine import OWNER_LABEL, docker
-from tests.stacks.compose.support import SCRIPTED, compose_file, drive_case, project_with_compose_files
+from tests.stacks.compose.support import SCRIPTED, compose_text, drive_case, project_with_compose_files
 from tests.support.processes import running, wait_until
 from tests.support.project import SOLVE, Project, answer_case
 
@@ -21,7 +21,7 @@ STUCK = {
 def start(folder, host, *options, services=None):
     """A run that is held up in its one case, or in `up` if `services` never get ready."""
     marker = f"sleeper-{uuid.uuid4().hex}"
-    file = compose_file(services or {"owncloud": SERVING}, {"8092": "owncloud:8092"}, volumes=["data"])
+    file = compose_text(services or {"owncloud": SERVING}, {"8092": "owncloud:8092"}, volumes=["data"])
     files = {"compose/embedded/owncloud.yaml": file, **drive_case("slow", f"exec -a {marker} sleep 600")}
     process, finish = project_with_compose_files(folder, files).start(*SCRIPTED, *options, env=host.env)
     wait_until(lambda: (host.containers("restore") if services else running(marker)) or process.poll() is not None)

@@ -5,7 +5,7 @@ import pytest
 from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
 from tac_plugin.stacks.compose import ComposeStack
-from tests.stacks.compose.support import COMPOSE, SCRIPTED, compose_file, drive_case, project_with_compose_files
+from tests.stacks.compose.support import COMPOSE, SCRIPTED, compose_text, drive_case, project_with_compose_files
 from tests.stacks.support import context
 from tests.support.model import ScriptedModel, say
 from tests.support.project import Project
@@ -36,7 +36,8 @@ def test_an_unknown_role_is_refused_with_the_known_ones(tmp_path):
 def test_only_the_vendors_images_have_the_official_projects(tmp_path, images, is_skipped):
     stack = ComposeStack(context(Settings(services="compose", stack_images=images), tmp_path))
     assert (
-        bool(stack.lack(Case(suite="official", task="sde-close-an-issue", total=1, services=("gitlab",)))) == is_skipped
+        bool(stack.skip_reason(Case(suite="official", task="sde-close-an-issue", total=1, services=("gitlab",))))
+        == is_skipped
     )
 
 
@@ -46,7 +47,7 @@ def test_an_image_that_cannot_be_pulled_stops_the_run_before_any_case(tmp_path, 
     with web_server(lambda request: b"{}" if request.path == "/v2/" else (404, b"")) as registry:
         missing = f"127.0.0.1:{registry.server_port}/withdrawn:5.0"
         services = {"owncloud": {"image": f"${{TAC_IMAGE_OWNCLOUD:-{missing}}}"}}
-        files = {"compose/vendor/owncloud.yaml": compose_file(services, {"8092": "owncloud:8092"})}
+        files = {"compose/vendor/owncloud.yaml": compose_text(services, {"8092": "owncloud:8092"})}
         options = ["--tac-stack-images=vendor", "--tac-suite=selfcheck", "--tac-task=owncloud_file_reading"]
         options += [f"--tac-use-image=tunnel={missing}"] * (role == "tunnel")
         outcome = project_with_compose_files(tmp_path, files).pytest(*COMPOSE, *options, f"-n{workers}", env=host.env)
@@ -61,7 +62,7 @@ def test_an_image_that_cannot_be_pulled_stops_the_run_before_any_case(tmp_path, 
     "services", [{"owncloud": NEVER_HEALTHY}, {"owncloud": WAITING, "database": NEVER_HEALTHY}], ids=["front", "behind"]
 )
 def test_a_service_that_never_gets_healthy_ends_at_the_deadline(tmp_path, host, image, services):
-    files = {"compose/embedded/owncloud.yaml": compose_file(services, {"8092": "owncloud:8092"}), **drive_case("mine")}
+    files = {"compose/embedded/owncloud.yaml": compose_text(services, {"8092": "owncloud:8092"}), **drive_case("mine")}
     project = project_with_compose_files(tmp_path, files)
     with ScriptedModel(lambda request: say("hello")) as model:
         outcome = project.pytest(

@@ -12,8 +12,8 @@ from tac_plugin.errors import ServiceOutage
 from tac_plugin.sandbox.engine import OWNER_LABEL, docker, local_image, owner
 from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
-from tac_plugin.stacks.compose import ComposeStack, blueprint
-from tests.stacks.compose.support import compose_file
+from tac_plugin.stacks.compose import ComposeStack, compose_file
+from tests.stacks.compose.support import compose_text
 from tests.stacks.support import context
 from tests.support.processes import wait_until
 from tests.support.web import web_server
@@ -31,7 +31,7 @@ def case(task, suite="official"):
 @pytest.fixture
 def stack_with(engine, tmp_path, tmp_path_factory, monkeypatch):
     folder = tmp_path / 'a "$folder" of `files`'
-    monkeypatch.setattr(blueprint, "FOLDER", folder)
+    monkeypatch.setattr(compose_file, "FOLDER", folder)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     stacks = []
 
@@ -50,7 +50,7 @@ def stack_with(engine, tmp_path, tmp_path_factory, monkeypatch):
         inputs = [{"name": "backup.txt", "url": url, "service": "gitlab-restore", "path": "/backups/new/backup.txt"}]
         (folder / "vendor").mkdir(parents=True)
         ports = {"8929": "gitlab:8929", "2424": "gitlab:22"}
-        (folder / "vendor/gitlab.yaml").write_text(compose_file(services, ports, inputs, ["data"]))
+        (folder / "vendor/gitlab.yaml").write_text(compose_text(services, ports, inputs, ["data"]))
         if backup:
             (tmp_path / "backup.txt").write_text(backup)
         settings = Settings(services="compose", stack_images="vendor", images={"gitlab": engine}, source_data=tmp_path)
@@ -90,7 +90,7 @@ def test_an_input_is_downloaded_once_and_restored_for_each_case(stack_with, engi
 def test_a_reset_that_keeps_the_data_is_found_out_by_the_marker(stack_with, tmp_path):
     volume = docker("volume", "create", f"--label={OWNER_LABEL}={owner()}", f"kept-{uuid.uuid4().hex}").strip()
     stack = stack_with("valid")
-    file = blueprint.FOLDER / "vendor/gitlab.yaml"
+    file = compose_file.FOLDER / "vendor/gitlab.yaml"
     document = json.loads(file.read_bytes()) | {"volumes": {"data": {"external": True, "name": volume}}}
     file.write_text(json.dumps(document))
     try:

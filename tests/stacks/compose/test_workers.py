@@ -1,6 +1,6 @@
 import pytest
 
-from tac_plugin.stacks.compose.blueprint import blueprints
+from tac_plugin.stacks.compose.compose_file import compose_files
 from tac_plugin.stacks.compose.memory import SANDBOX_MB, engine_mb, worker_mb
 from tac_plugin.suites.official.manifest import manifest
 from tests.support.project import Project
@@ -18,7 +18,7 @@ def pytest_configure(config):
 
 
 def test_a_worker_needs_the_memory_of_its_largest_case():
-    vendor = {name: blueprint.memory_mb for name, blueprint in blueprints("vendor").items()}
+    vendor = {name: file.memory_mb for name, file in compose_files("vendor").items()}
     assert worker_mb("vendor", [(), ("owncloud",)]) == SANDBOX_MB + vendor["owncloud"]
 
 

@@ -10,7 +10,7 @@ from starlette.responses import Response, StreamingResponse
 
 from tac_plugin.services.rocketchat.client import DATABASE_FAULT
 from tac_plugin.stacks.outage_watch import watch
-from tac_plugin.stacks.reads import Exchange
+from tac_plugin.stacks.reads import RecordedCall
 from tac_plugin.suites.official import guest
 from tac_plugin.util.background_server import BackgroundServer
 
@@ -68,6 +68,8 @@ def test_outages_are_noted_and_the_grader_still_reads_every_answer(tmp_path, cli
 
 
 def test_an_outage_is_never_recorded_as_an_answer():
-    asked = Exchange.asking("GET", "/", [], b"")
+    asked = RecordedCall.from_request("GET", "/", [], b"")
     every = (OUTAGES | ANSWERS).items()
-    assert [name for name, (status, text) in every if asked.answered(status, [], text.encode()).status] == [*ANSWERS]
+    assert [name for name, (status, text) in every if asked.with_response(status, [], text.encode()).status] == [
+        *ANSWERS
+    ]

@@ -4,8 +4,8 @@ import json
 from datetime import date, timedelta
 from random import Random
 
+from tac_plugin.company.drive_files.notes import note
 from tac_plugin.company.generated import Company
-from tac_plugin.company.papers.notes import note
 from tac_plugin.documents.making import Bullets, Grid, Heading, archive, csv_file, database, ods, pdf
 
 SERVICES = {"web": "TypeScript", "api": "Python", "notifier": "Python", "search": "Go", "exporter": "Go"}

@@ -22,7 +22,7 @@ def end_largest_session() -> bool:
 
 
 def leave_headroom(limit: int) -> None:
-    """For a command that the agent's leftovers must not starve."""
+    """Ends the agent's processes until a command of the harness has room to start."""
     for _ in range(HEADROOM):
         if _sessions()[0].total() > max(limit - HEADROOM, limit // 2):
             end_largest_session()

@@ -13,7 +13,7 @@ FOLDER = Path(str(files("tac_plugin.recipes")), "compose")
 _IMAGE = re.compile(r"\$\{TAC_IMAGE_(\w+):-([^}]+)\}")
 
 
-class Input(BaseModel, frozen=True):
+class DataFile(BaseModel, frozen=True):
     name: str
     url: str
     sha256: str | None = None
@@ -21,30 +21,30 @@ class Input(BaseModel, frozen=True):
     path: str
 
 
-class Blueprint(BaseModel, frozen=True):
+class ComposeFile(BaseModel, frozen=True):
     name: str
-    file: Path
+    path: Path
     services: tuple[str, ...]
     images: Mapping[str, str]
-    """The default for each role."""
+    """The default image for each role."""
     ports: Mapping[int, str]
     """"service:port" behind each port of the company's host name."""
     memory_mb: int
-    inputs: tuple[Input, ...] = ()
+    inputs: tuple[DataFile, ...] = ()
 
     @property
     def starts_empty(self) -> bool:
-        """An embedded service is handed its case's data once it is up."""
-        return self.file.parent.name == "embedded"
+        """An embedded service is given its case's data after it has started."""
+        return self.path.parent.name == "embedded"
 
     @classmethod
     def read(cls, file: Path) -> Self:
         document = yaml.safe_load(file.read_bytes())
         named = " ".join(service["image"] for service in document["services"].values())
         images = {role.lower(): image for role, image in _IMAGE.findall(named)}
-        return cls(name=file.stem, file=file, services=tuple(document["services"]), images=images, **document["x-tac"])
+        return cls(name=file.stem, path=file, services=tuple(document["services"]), images=images, **document["x-tac"])
 
 
-def blueprints(kind: str) -> dict[str, Blueprint]:
+def compose_files(kind: str) -> dict[str, ComposeFile]:
     """`kind` is "vendor" or "embedded"."""
-    return {file.stem: Blueprint.read(file) for file in sorted((FOLDER / kind).glob("*.yaml"))}
+    return {file.stem: ComposeFile.read(file) for file in sorted((FOLDER / kind).glob("*.yaml"))}

@@ -1,4 +1,4 @@
-"""Where a derived system is a whole copy of its parent, what it left alone need not be stored again."""
+"""Saving disk space where a derived system is a whole copy of its parent, by linking the unchanged files."""
 
 import filecmp
 import os
@@ -7,11 +7,11 @@ from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
 
-_outside = attrgetter("st_mode", "st_uid", "st_size", "st_mtime_ns")
+_metadata = attrgetter("st_mode", "st_uid", "st_size", "st_mtime_ns")
 
 
 def share_unchanged(copy: Path, original: Path) -> None:
-    """By hard links, which is safe since no built system is written to again."""
+    """Hard links are safe here, since no built system is written to again."""
     for folder, _, names in os.walk(copy):
         before = Path(folder).stat()
         for path in (Path(folder, name) for name in names):
@@ -22,7 +22,7 @@ def share_unchanged(copy: Path, original: Path) -> None:
 
 def _link_if_same(path: Path, original: Path) -> None:
     found = path.lstat()
-    looks_same = stat.S_ISREG(found.st_mode) and _outside(found) == _outside(original.lstat())
+    looks_same = stat.S_ISREG(found.st_mode) and _metadata(found) == _metadata(original.lstat())
     if looks_same and filecmp.cmp(path, original, shallow=False):
         link = path.with_name(".tac-link")
         link.hardlink_to(original)

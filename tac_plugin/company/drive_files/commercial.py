@@ -2,8 +2,8 @@
 
 from random import Random
 
+from tac_plugin.company.drive_files.notes import note
 from tac_plugin.company.generated import Company
-from tac_plugin.company.papers.notes import note
 from tac_plugin.documents.making import Bullets, Grid, Heading, Slide, csv_file, docx, odt, pdf, slides, workbook
 
 THEMES = ("Template gallery", "Offline reading", "Keyboard navigation", "Recurring cards", "Guest access", "Dark mode")
