@@ -9,7 +9,8 @@ from typing import ClassVar, Literal, Protocol
 from tac_plugin.agents.trajectory import Trajectory
 from tac_plugin.gateway.client import ModelSession
 from tac_plugin.sandbox.handle import Sandbox
-from tac_plugin.sandbox.spec import SandboxProvider, SandboxSpec
+from tac_plugin.sandbox.provider import SandboxProvider
+from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
 from tac_plugin.services.base import ServiceClient

@@ -8,6 +8,7 @@ from pathlib import Path
 from tac_plugin.errors import Refusal, ServiceOutage
 from tac_plugin.sandbox.engine import ensure_image, require_engine
 from tac_plugin.sandbox.image_files import copy_folder
+from tac_plugin.stacks.downloads import download
 from tac_plugin.suites.official import company_data
 from tac_plugin.util.files import write_atomically
 from tac_plugin.util.new_folder import new_folder
@@ -38,6 +39,6 @@ def pull(folder: str, image: str | None) -> int:
 def _download_dump(dump: Path) -> Path:
     url = os.environ.get("TAC_CHAT_DUMP_URL") or company_data.DUMP_URL
     try:
-        return company_data.download(url, company_data.DUMP_SHA256)
+        return download(url, company_data.DUMP_SHA256)
     except ServiceOutage as outage:
         raise Refusal(f"{outage}\nTo go on without the download, put your own copy at {dump}.") from None

@@ -47,9 +47,7 @@ def choose_backends(config: pytest.Config, plan: Sequence[Case]) -> None:
     choices = {"sandbox": sandbox, "services": services, "stack_images": stack_images}
     runtime.settings = runtime.settings.model_copy(update=choices)
     runtime.sandboxes = chosen("--tac-sandbox", sandbox, config.hook.pytest_tac_sandboxes())(runtime.progress)
-    runtime.stack = resolve_name(STACKS.get(services, EXISTING_STACK))(
-        runtime.settings, runtime.private_folder, runtime.progress
-    )
+    runtime.stack = resolve_name(STACKS.get(services, EXISTING_STACK))(runtime.stack_context)
 
 
 def choose_backends_for_regrading(config: pytest.Config) -> None:
@@ -57,7 +55,7 @@ def choose_backends_for_regrading(config: pytest.Config) -> None:
     runtime, given = config.stash[RUNTIME], config.option.tac_sandbox
     sandbox = runtime.settings.sandbox if given == "auto" else given
     runtime.sandboxes = chosen("--tac-sandbox", sandbox, config.hook.pytest_tac_sandboxes())(runtime.progress)
-    runtime.stack = resolve_name(STACKS["embedded"])(runtime.settings, runtime.private_folder, runtime.progress)
+    runtime.stack = resolve_name(STACKS["embedded"])(runtime.stack_context)
 
 
 def _first_that_works() -> str:

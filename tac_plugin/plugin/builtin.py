@@ -16,6 +16,8 @@ from tac_plugin.reporting.run import Run
 from tac_plugin.sandbox.local import LocalSandboxes
 from tac_plugin.sandbox.provider import SandboxProvider
 from tac_plugin.schema.records import Result
+from tac_plugin.stacks.definition import ServiceDefinition
+from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 from tac_plugin.suites.registry import BUILT_IN
 from tac_plugin.trial.suite import Suite
 
@@ -34,6 +36,10 @@ def pytest_tac_agents() -> dict[str, type[Agent]]:
 
 def pytest_tac_suites() -> dict[str, Suite]:
     return BUILT_IN
+
+
+def pytest_tac_services() -> dict[str, ServiceDefinition]:
+    return BUILT_IN_SERVICES
 
 
 def pytest_tac_sandboxes() -> dict[str, Callable[[Callable[[str], None]], SandboxProvider]]:

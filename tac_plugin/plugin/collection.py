@@ -20,7 +20,6 @@ from tac_plugin.schema.scoring import RULES
 from tac_plugin.suites.registry import FALLBACK
 
 DEPARTMENTS = ("admin", "bm", "ds", "finance", "hr", "ml", "pm", "qa", "research", "sde")
-SERVICES = ("owncloud", "rocketchat", "gitlab", "plane")
 
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 
@@ -58,7 +57,6 @@ def pytest_configure(config: pytest.Config) -> None:
         "colleagues": "the case has colleagues to talk to",
         "inspect39": "the official tasks that Inspect's port has",
         **dict.fromkeys(DEPARTMENTS, "a department's cases"),
-        **dict.fromkeys(SERVICES, "the cases that use this service"),
     }
     for name, meaning in markers.items():
         config.addinivalue_line("markers", f"{name}: {meaning}")
@@ -120,7 +118,7 @@ def _declare(item: pytest.Function) -> Declaration:
         total=marker.points,
         rule=marker.rule,
         rule_checkpoints=marker.rule_checkpoints,
-        services=tuple(name for name in SERVICES if name in fixtures or name in marker.services),
+        services=tuple(name for name in item.config.stash[RUNTIME].services if name in {*fixtures, *marker.services}),
         needs_judge=marker.judge or "judge" in fixtures or (improved and "lenient_judge" in fixtures),
         has_colleagues=marker.colleagues or "colleagues" in fixtures,
         has_hints="hints" in fixtures,

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tac_plugin.reporting.run import Run
     from tac_plugin.sandbox.provider import SandboxProvider
     from tac_plugin.schema.records import Result
+    from tac_plugin.stacks.definition import ServiceDefinition
     from tac_plugin.trial.suite import Suite
 
 
@@ -27,6 +28,11 @@ def pytest_tac_sandboxes() -> Mapping[str, Callable[[Callable[[str], None]], "Sa
 @pytest.hookspec
 def pytest_tac_suites(config: pytest.Config) -> Mapping[str, "Suite"]:  # type: ignore[empty-body]
     """Benchmarks by the name that `--tac-suite` takes."""
+
+
+@pytest.hookspec
+def pytest_tac_services() -> Mapping[str, "ServiceDefinition"]:  # type: ignore[empty-body]
+    """Services by the name of the fixture that a case asks for."""
 
 
 @pytest.hookspec

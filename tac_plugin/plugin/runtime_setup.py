@@ -16,6 +16,7 @@ from tac_plugin.plugin.option_values import folder_option, ini_value
 from tac_plugin.plugin.options import NUMERIC_SETTINGS
 from tac_plugin.plugin.run_settings import new_settings, settings_for_regrading
 from tac_plugin.runs.store import load_record, new_run_folder
+from tac_plugin.stacks.definition import ServiceDefinition, check_definitions
 from tac_plugin.trial.runtime import RunPlace, Runtime
 from tac_plugin.trial.suite import DefaultLimits, Suite
 from tac_plugin.util.private_folder import new_private_folder
@@ -26,13 +27,13 @@ def build_runtime(config: pytest.Config) -> Runtime:
         ini_value(config, name)  # refuses an impossible value, even one that this run would not use
     option, place = config.getoption, _place(config)
     progress = partial(show_progress, config)
-    suites = _suites(config)
+    suites, services = _suites(config), _services(config)
     if option("--tac-regrade"):
         record = load_record(place.folder)
         with _refusing_invalid():
             settings = settings_for_regrading(config, record)
         agent = chosen("The run's agent", settings.agent, config.hook.pytest_tac_agents())
-        return Runtime(settings, place, agent, progress, suites)
+        return Runtime(settings, place, agent, progress, suites, services)
     model = option("--tac-model") or os.environ.get("TAC_MODEL") or None
     default_agent = "command" if option("--tac-agent-command") else "react" if model else "reference"
     agent_name = option("--tac-agent") or default_agent
@@ -49,7 +50,14 @@ def build_runtime(config: pytest.Config) -> Runtime:
         settings = new_settings(config, agent_name, agent, model, suites)
     for suite in suites.values():
         suite.check_settings(settings)
-    return Runtime(settings, place, agent, progress, suites)
+    return Runtime(settings, place, agent, progress, suites, services)
+
+
+def _services(config: pytest.Config) -> dict[str, ServiceDefinition]:
+    offers = config.hook.pytest_tac_services()
+    services = {name: chosen("The service", name, offers) for offer in reversed(offers) for name in offer}
+    check_definitions(services)
+    return services
 
 
 def _suites(config: pytest.Config) -> dict[str, Suite]:

@@ -102,7 +102,7 @@ class RecordedService(Service):
 
     @contextmanager
     def recording(self, case_folder: Path) -> Iterator[None]:
-        """Records the sandbox's calls and our client's. They are saved even if grading fails, unless the service did."""
+        """Records the sandbox's calls and our client's. They are saved even if grading fails, but not on an outage."""
         recording = self._recording = _Recording()
         (hooks := self.client.http.event_hooks["response"]).append(self._note)
         try:

@@ -28,7 +28,7 @@ class Service(ABC):
         return {self.client.port: self.client.endpoint}
 
     def check_crashes(self) -> None:  # noqa: B027
-        """Raise `ServiceOutage` for a fault that is already known. Called after every tool call, so it sends no request."""
+        """Raise `ServiceOutage` for a known fault. Called after every tool call, so it sends no request."""
 
     def check(self) -> None:
         """Raise `ServiceOutage` unless the service is well, and has been for the whole case."""

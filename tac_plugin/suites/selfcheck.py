@@ -1,7 +1,9 @@
 """Quick cases that prove an installation."""
 
+from tac_plugin.stacks.suite_services import SuiteServices
 from tac_plugin.trial.suite import BUNDLED_CASES, Suite
 
 
 class SelfcheckSuite(Suite):
     cases = BUNDLED_CASES / "selfcheck"
+    services = SuiteServices(accepts_vendor_data=True)

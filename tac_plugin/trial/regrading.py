@@ -45,11 +45,11 @@ class RestoredWorld(World):
         path = socket_path(self._runtime.private_folder)
         service: Service
         if (self._evidence / "services" / f"{name}.json").exists():
-            service = HostedService(name, path, self._snapshot(name))
+            service = HostedService(self._runtime.services[name], path, self._snapshot(name))
             if day != datetime.now(UTC).date():
                 service.service.pin_date(day)
         else:
-            service = ReplayedService(name, path, self._evidence)
+            service = ReplayedService(self._runtime.services[name], path, self._evidence)
         self.services[name] = service
         self.on_close(service.close)
 
@@ -67,9 +67,7 @@ class RestoredWorld(World):
         if not (self._evidence / "services" / f"{name}.json").exists():
             raise EvidenceLacking(f"the state of {name} was not saved")
         runtime = self._runtime
-        return EmbeddedStack(runtime.settings, runtime.private_folder, runtime.progress).open(
-            self._case, name, self._folder
-        )
+        return EmbeddedStack(runtime.stack_context).open(self._case, name, self._folder)
 
     def _equipped(self) -> SandboxSpec:
         return self.spec

@@ -11,11 +11,12 @@ from pydantic import BaseModel
 from tac_plugin.agents.base import Agent
 from tac_plugin.gateway.client import Gateway
 from tac_plugin.reporting.suite_report import SuiteReport
-from tac_plugin.schema.records import Case
 from tac_plugin.sandbox.provider import SandboxProvider
 from tac_plugin.sandbox.spec import SandboxSpec
+from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
-from tac_plugin.stacks.base import Stack
+from tac_plugin.stacks.base import Stack, StackContext
+from tac_plugin.stacks.definition import ServiceDefinition
 from tac_plugin.trial.suite import Suite
 from tac_plugin.util.private_folder import hold
 
@@ -39,6 +40,7 @@ class Runtime:
     agent: type[Agent]
     progress: Callable[[str], None]
     suites: Mapping[str, Suite]
+    services: Mapping[str, ServiceDefinition]
     sandboxes: SandboxProvider = field(init=False)
     stack: Stack = field(init=False)
     """These two are set once the plan is known."""
@@ -56,6 +58,11 @@ class Runtime:
         """Each suite that has cases in `plan`, with those cases."""
         parts = ((suite, [case for case in plan if case.suite == name]) for name, suite in self.suites.items())
         return [(suite, cases) for suite, cases in parts if cases]
+
+    @property
+    def stack_context(self) -> StackContext:
+        suites = {name: suite.services for name, suite in self.suites.items()}
+        return StackContext(self.settings, self.private_folder, self.progress, self.services, suites)
 
     @cached_property
     def private_folder(self) -> Path:

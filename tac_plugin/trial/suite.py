@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple, Protocol, TypedDict
 from tac_plugin.agents.base import Agent, RunContext
 from tac_plugin.gateway.client import Gateway
 from tac_plugin.reporting.suite_report import SuiteReport
-from tac_plugin.sandbox.spec import SandboxProvider
+from tac_plugin.sandbox.provider import SandboxProvider
 from tac_plugin.schema.records import Case
 from tac_plugin.schema.sandbox_limits import Network
 from tac_plugin.schema.settings import DEFAULT_NETWORK, Settings
+from tac_plugin.stacks.suite_services import SuiteServices
 
 BUNDLED_CASES = Path(str(files("tac_plugin.cases")))
 
@@ -66,6 +67,7 @@ class Suite:
     """What the sandbox can reach, unless `--tac-network` is given."""
     has_own_grader = False
     """Whether its checkpoints come from its data. If so, a case may declare `points=None`."""
+    services = SuiteServices()
     report = SuiteReport()
 
     def is_implied(self, options: Namespace) -> bool:

@@ -98,7 +98,7 @@ def test_an_agent_changes_it_and_is_graded_and_regraded_on_it(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("8500", "3000", "`rocketchat` and `notes` both use port 3000"),
+        ("8500", "3000", "`notes` and `rocketchat` both use port 3000"),
         ('{"notes":', '{"memos":', 'must set `name = "memos"`'),
         ('"notes"', '"plane"', "plane is offered by 2 plugins"),
     ],

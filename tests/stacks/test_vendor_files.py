@@ -57,7 +57,7 @@ def test_every_image_is_tagged_and_can_be_replaced(name):
 
 
 def test_no_name_or_role_is_used_twice():
-    names, roles = [], [role for blueprint in COMPOSE_FILES.values() for role in blueprint.images]
+    names, roles = [], [role for file in COMPOSE_FILES.values() for role in file.images]
     for file in BUILT_IN_SERVICES:
         for name, service in config(file)["services"].items():
             names += [name, *(service.get("networks", {}).get("default") or {}).get("aliases", ())]

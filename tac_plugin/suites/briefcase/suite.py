@@ -6,9 +6,10 @@ from types import ModuleType
 from typing import Literal
 
 from tac_plugin.errors import Refusal
-from tac_plugin.sandbox.spec import SandboxProvider
+from tac_plugin.sandbox.provider import SandboxProvider
 from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
+from tac_plugin.stacks.suite_services import SuiteServices
 from tac_plugin.suites.briefcase.dataset import load_dataset
 from tac_plugin.suites.briefcase.report import BriefcaseReport
 from tac_plugin.suites.briefcase.system import briefcase_system
@@ -17,6 +18,7 @@ from tac_plugin.trial.suite import BUNDLED_CASES, DefaultLimits, DoctorCheck, Su
 
 class BriefcaseSuite(Suite):
     cases = BUNDLED_CASES / "briefcase"
+    services = SuiteServices(accepts_vendor_data=True)
     limits = DefaultLimits(max_turns=500, command_timeout=1200.0, time_limit=36000.0)
     network = "none"
     has_own_grader = True

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from tac_plugin.errors import Refusal
 from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
-from tac_plugin.suites.official.images import image_name
+from tac_plugin.suites.official.company_data import OfficialServices
+from tac_plugin.suites.official.images import DEFAULT_IMAGES, image_name
 from tac_plugin.suites.official.manifest import manifest
 from tac_plugin.suites.official.report import NETWORK, OfficialReport
 from tac_plugin.suites.official.source import Source
@@ -15,6 +16,7 @@ from tac_plugin.trial.suite import BUNDLED_CASES, Backends, Suite, SuiteContext
 
 class OfficialSuite(Suite):
     cases = BUNDLED_CASES / "official"
+    services = OfficialServices(accepts_vendor_data=True, image_roles=tuple(DEFAULT_IMAGES))
     has_own_grader = True
     network = NETWORK
     needs = "image or --tac-source"

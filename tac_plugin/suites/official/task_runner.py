@@ -77,7 +77,7 @@ class OfficialTaskRunner:
 
     def _start_services(self) -> RocketChat:
         world, runtime, task = self._trial.world, self._trial.runtime, self._task
-        stand_ins = EmbeddedStack(runtime.settings, runtime.private_folder, runtime.progress)
+        stand_ins = EmbeddedStack(runtime.stack_context)
         for name in self._service_names:
             world.start_service(name, None if name in task.services else stand_ins)
             if not world.services[name].has_snapshot:

@@ -20,6 +20,7 @@ from types import CodeType, FrameType, FunctionType, ModuleType, NoneType
 from typing import Any
 
 from tac_plugin.sandbox.handle import Sandbox
+from tac_plugin.services.base import ServiceClient
 from tac_plugin.trial.unsaved_state.case_code import is_case_code, is_harness
 
 _VALUES = (str, bytes, Number, NoneType, date, time_of_day, timedelta, PurePath, Enum, range)
@@ -102,6 +103,8 @@ class Memory:
                 return [vars(value).get("__wrapped__")]
             named = [each for _, each in self._named(value.__code__, value.__globals__)]
             return [*named, *(value.__closure__ or ()), value.__defaults__, *vars(value).values()]
+        if _is(value, ServiceClient):  # of a project's own service; its connection is ours, and holds no case state
+            return [type(value), *(held for name, held in vars(value).items() if name != "http")]
         with suppress(AttributeError):
             object.__getattribute__(value, "__dict__")  # Python makes it on first use, which would look like a change
         keys = list(dict.keys(value)) if _is(value, dict) else []
