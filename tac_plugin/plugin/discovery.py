@@ -45,9 +45,9 @@ def add_suite_paths(config: pytest.Config) -> None:
         return
     option, here, runtime = config.option, config.invocation_params.dir, config.stash[RUNTIME]
     wanted = {*option.tac_suite, *implied_suites(config, runtime.suites)}
-    if option.tac_bundled or option.tac_task:
+    if (option.tac_bundled or option.tac_task) and not option.tac_regrade:
         wanted |= runtime.suites.keys()
-    elif option.tac_resume and (runtime.place.folder / "run.json").exists():
+    elif (option.tac_resume or option.tac_regrade) and (runtime.place.folder / "run.json").exists():
         wanted |= {case.suite for case in load_record(runtime.place.folder).plan}
     homes = [suite.cases for name, suite in runtime.suites.items() if name in wanted and suite.cases]
     # The bundled suites are collected as one folder, so that their node ids and their order never vary.
@@ -55,7 +55,7 @@ def add_suite_paths(config: pytest.Config) -> None:
     if any((path / MARKER_FILE).exists() or (path / "cases" / MARKER_FILE).exists() for path in _given_paths(config)):
         paths.discard(BUNDLED_CASES)  # this is a checkout, which has its own copy
     # Searching a folder that is no project, such as a home folder, would be slow and would run strangers' files.
-    elif paths and not any((here / name).exists() for name in PROJECT_FILES) and not any(here.glob("test_*.py")):
+    elif (paths or option.tac_regrade) and not any(any(here.glob(name)) for name in (*PROJECT_FILES, "test_*.py")):
         config.args.clear()
     added = config.stash[ADDED_ARGS] = set(map(str, paths)) - set(config.args)
     config.args += sorted(added)

@@ -131,3 +131,11 @@ def test_a_case_may_import_from_its_projects_conftest(tmp_path):
     project.write({"conftest.py": CONFTEST + "ANSWER = str(42)\n"})
     second = project.regrade(first)
     assert (second.status, second.points("one")) == (0, 1), second.output
+    among_bundled = project.tac_eval("run", "--collect-only", "--tac-task=one")
+    assert among_bundled.returncode == 0, among_bundled.stdout
+
+
+def test_a_project_may_keep_its_cases_in_a_package_called_cases(tmp_path):
+    project = Project(tmp_path, {"cases/__init__.py": "", "cases/test_a.py": answer_case("one", SOLVE)})
+    outcome = project.regrade(project.pytest(*OBEDIENT))
+    assert outcome.status == 0 and "Graded again: 1" in outcome.output, outcome.output
