@@ -44,7 +44,8 @@ class _WatchedSocket(socket.socket):
     """The host's end of one connection to the chat server. It changes no byte."""
 
     def __init__(self, connection: socket.socket, traffic: ChatTraffic) -> None:
-        super().__init__(fileno=connection.detach())
+        super().__init__(fileno=socket.dup(connection.fileno()))
+        self._connection = connection  # the bytes go through its methods, which may record them for a regrade
         self._traffic = traffic
         self._unanswered: ChatRead | None = None
         self._refreshing = False
@@ -57,10 +58,10 @@ class _WatchedSocket(socket.socket):
             if request[1] == b"GET" and _ONE_ROOM.match(target):
                 self._unanswered = ChatRead(target, self._refreshing, time.time())
                 self._traffic.reads.append(self._unanswered)
-        super().sendall(data, flags)
+        self._connection.sendall(data, flags)
 
     def recv(self, size: int, flags: int = 0, /) -> bytes:
-        data = super().recv(size, flags)
+        data = self._connection.recv(size, flags)
         if read := self._unanswered:
             read.time, read.served, self._unanswered = time.time(), data[9:10] == b"2", None
         if not self._refreshing:
@@ -68,3 +69,7 @@ class _WatchedSocket(socket.socket):
             self._traffic.delivered.update(each for each in self._traffic.awaited if each.encode() in text)
             self._tail = text[-_LONGEST_ID:]
         return data
+
+    def close(self) -> None:
+        self._connection.close()
+        super().close()
