@@ -33,11 +33,11 @@ def check_counts(settings: BriefcaseSettings) -> dict[str, int | None]:
 
 
 @pytest.fixture
-def engagement(tac_trial: Trial, task_id: str) -> "BriefcaseTaskRunner":
+def task_runner(tac_trial: Trial, task_id: str) -> "BriefcaseTaskRunner":
     from tac_plugin.suites.briefcase.task_runner import BriefcaseTaskRunner  # the judges stay unloaded for other suites
 
     return BriefcaseTaskRunner(tac_trial, task_id)
 
 
-def test_briefcase(engagement: "BriefcaseTaskRunner", agent: AgentRunner, checkpoint: Scorecard) -> None:
-    engagement.grade(agent.run(engagement.brief))
+def test_briefcase(task_runner: "BriefcaseTaskRunner", agent: AgentRunner, checkpoint: Scorecard) -> None:
+    task_runner.grade(agent.run(task_runner.brief))

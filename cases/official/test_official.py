@@ -6,10 +6,8 @@ from tac_plugin.authoring import AgentRunner, Scorecard
 from tac_plugin.errors import MalformedCase
 from tac_plugin.plugin.configuration import RUNTIME
 from tac_plugin.suites.official.manifest import OfficialTask, manifest
-from tac_plugin.suites.official.regrade_runner import OfficialRegradeRunner
 from tac_plugin.suites.official.source import Source
 from tac_plugin.suites.official.task_runner import OfficialTaskRunner
-from tac_plugin.trial.regrading import Regrading
 from tac_plugin.trial.trial import Trial
 
 
@@ -36,13 +34,9 @@ def marks_of(task: OfficialTask) -> list[pytest.MarkDecorator]:
 
 
 @pytest.fixture
-def exam(tac_trial: Trial, task: OfficialTask) -> OfficialTaskRunner:
-    return (
-        OfficialRegradeRunner(tac_trial, task)
-        if isinstance(tac_trial, Regrading)
-        else OfficialTaskRunner(tac_trial, task)
-    )
+def task_runner(tac_trial: Trial, task: OfficialTask) -> OfficialTaskRunner:
+    return OfficialTaskRunner(tac_trial, task)
 
 
-def test_official(exam: OfficialTaskRunner, agent: AgentRunner, checkpoint: Scorecard) -> None:
-    exam.grade(agent.run(exam.brief))
+def test_official(task_runner: OfficialTaskRunner, agent: AgentRunner, checkpoint: Scorecard) -> None:
+    task_runner.grade(agent.run(task_runner.brief))

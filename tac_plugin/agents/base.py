@@ -57,6 +57,7 @@ class Assignment:
     progress: Callable[[str], None]
     system_prompt: str | None = None
     """The suite's own, in place of the agent's. Given only to an agent whose `interface` takes one."""
+    tells_api_logins: bool = True
 
 
 @dataclass(frozen=True)

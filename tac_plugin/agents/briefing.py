@@ -6,6 +6,6 @@ from tac_plugin.agents.base import Assignment
 def describe_services(job: Assignment) -> str:
     lines = []
     for service in job.services:
-        logins = [service.login, "" if job.case.suite == "official" else service.api_login]
+        logins = [service.login, service.api_login if job.tells_api_logins else ""]
         lines.append(f"- {service.name} at {service.url}: {'; '.join(filter(None, logins))}")
     return "\n".join(["The company's services, and your logins:", *lines]) if lines else ""

@@ -21,7 +21,10 @@ class AgentRunner:
 
     def run(self, brief: str) -> Work:
         """Call it once, from the case's body."""
-        return self._trial.run_agent(brief)
+        obtain_work, self._trial.on_agent_run = self._trial.on_agent_run, None
+        if not obtain_work:
+            raise MalformedCase("the case calls agent.run more than once, or from outside its body")
+        return obtain_work(brief)
 
 
 class Brief:
@@ -46,12 +49,12 @@ class Workspace:
 
 
 class MayChange:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, trial: Trial) -> None:
+        self._trial = trial
 
     def __call__(self, *patterns: str) -> None:
         """Adds to the marker's `may_change`."""
-        self._world.may_change += patterns
+        self._trial.may_change += patterns
 
 
 class Workshop:

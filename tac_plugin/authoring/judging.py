@@ -30,10 +30,10 @@ class CaseJudge:
             raise MalformedCase("the judge is asked outside a checkpoint")
         if not text.strip() and not images:
             raise BadDeliverable("there is nothing for the judge to look at")
-        if not self._trial.world.model("judge"):
+        if not self._trial.sessions.get("judge"):
             request = build_request(criterion, text=text, images=images, reference=reference)
             self._unsent += 1
-            path = self._trial.folder / UNSENT_REQUESTS / f"{self._unsent}.json"
+            path = self._trial.output_dir / UNSENT_REQUESTS / f"{self._unsent}.json"
             write_atomically(path, json.dumps(request, ensure_ascii=False, indent=2))
             raise NotJudged("not judged, since the run has no judge model")
         verdict = self._trial.with_judge(

@@ -88,11 +88,11 @@ def _send_heartbeats(
 
 
 def _activity(trial: Trial, seconds: float) -> Activity:
-    case, usage = trial.case, trial.world.usage()
+    case, usage = trial.case, trial.sessions.usage()
     return Activity(
         key=case.key,
         name=case.task + (f" #{case.epoch}" if trial.runtime.settings.epochs > 1 else ""),
-        phase=trial.phase,
+        phase=trial.timer.phase,
         turns=usage["agent"].turns if "agent" in usage else None,
         usage=sum(usage.values(), Usage()),
         seconds=seconds,

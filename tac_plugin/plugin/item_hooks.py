@@ -1,9 +1,11 @@
-"""One try of a case, as the set-up, call and teardown of a pytest item."""
+"""One trial of a case, as the set-up, call and teardown of a pytest item."""
 
 import inspect
 import warnings
 from collections.abc import Generator
 from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
 
 import pytest
 
@@ -13,10 +15,12 @@ from tac_plugin.plugin.configuration import RUNTIME
 from tac_plugin.plugin.grader_digest import grader_digest
 from tac_plugin.plugin.outcomes import attach, properties, restate
 from tac_plugin.runs.tries import save_interrupted_case
+from tac_plugin.trial.lifecycle import begin, run_phases
+from tac_plugin.trial.result import conclude
 from tac_plugin.trial.trial import Trial
 
-COURSE = pytest.StashKey[type[Trial] | None]()
-"""The kind of try that comes next. None where the stored result stands."""
+NEXT_STEP = pytest.StashKey[Literal["run", "regrade", "keep"]]()
+"""Whether the item next runs its agent, grades its saved work, or keeps its stored result."""
 TRIAL = pytest.StashKey[Trial]()
 OPEN_TRIAL = pytest.StashKey[Trial]()
 
@@ -25,15 +29,16 @@ OPEN_TRIAL = pytest.StashKey[Trial]()
 def pytest_runtest_setup(item: pytest.Item) -> None:
     if not (declaration := item.stash.get(DECLARATION, None)):
         return
-    if not (course := item.stash.get(COURSE, Trial)):
+    if (step := item.stash.get(NEXT_STEP, "run")) == "keep":
         pytest.skip("its result is stored")  # before any fixture runs
-    trial = course(item.config.stash[RUNTIME], declaration.case, declaration.solution, (pytest.fail.Exception,))
+    runtime, other_misses = item.config.stash[RUNTIME], (pytest.fail.Exception,)
+    trial = Trial(runtime, declaration.case, declaration.solution, other_misses, regrade=step == "regrade")
     item.stash[TRIAL] = item.session.stash[OPEN_TRIAL] = trial
     assert isinstance(item, pytest.Function)
-    trial.grader = grader_digest(item)
-    trial.enter("setup")
+    trial.set_up(replace(trial.setup, grader_digest=grader_digest(item)))
+    trial.timer.enter("setup")
     if not item.config.option.setuponly:
-        trial.begin()
+        begin(trial)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -42,7 +47,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
         return None
     parameters = inspect.signature(pyfuncitem.obj).parameters
     arguments = {name: value for name, value in pyfuncitem.funcargs.items() if name in parameters}
-    trial.play(lambda: pyfuncitem.obj(**arguments))
+    run_phases(trial, lambda: pyfuncitem.obj(**arguments))
     return True
 
 
@@ -61,26 +66,25 @@ def pytest_runtest_makereport(
         return report
     error = call.excinfo.value if call.excinfo else None
     if isinstance(error, pytest.skip.Exception):
-        result = trial.conclude(skip_reason=error.msg or "skipped")
+        result = conclude(trial, skip_reason=error.msg or "skipped")
     else:
-        result = trial.conclude(error)
-    suite = item.config.stash[RUNTIME].reports[result.suite]
+        result = conclude(trial, error)
     if call.when == "setup" and result.passed:  # an earlier grade stands, but pytest must not go on to the call
         attach(report, result)
     else:
-        restate(report, result, suite)
+        restate(report, result, trial.suite.report)
     if result.error and result.error.kind == "harness" and call.excinfo and not isinstance(error, Outage):
         # The short style leaves out arguments and locals, which may hold a key.
         trace = call.excinfo.getrepr(style="short", tbfilter=lambda info: info.traceback.cut(path=item.path))
         report.longrepr = f"{report.longrepr}\n\n{trace}"
-    item.user_properties.extend(properties(result, suite))
+    item.user_properties.extend(properties(result, trial.suite.report))
     return report
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_teardown(item: pytest.Item) -> Generator[None]:
     if trial := item.session.stash.get(OPEN_TRIAL, None):
-        trial.limit_clean_up()  # the fixtures' finalizers may hang too
+        trial.timer.limit_clean_up()  # the fixtures' finalizers may hang too
     try:
         yield
     finally:

@@ -7,3 +7,4 @@ from tac_plugin.trial.suite import BUNDLED_CASES, Suite
 class SelfcheckSuite(Suite):
     cases = BUNDLED_CASES / "selfcheck"
     services = SuiteServices(accepts_vendor_data=True)
+    grades_saved_state_only = True

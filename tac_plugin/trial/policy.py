@@ -1,18 +1,12 @@
 """The one table that says whether an exception is the agent's doing, and so scored, or an outage."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from tac_plugin.errors import BadDeliverable, Outage
+from tac_plugin.errors import BadDeliverable
 from tac_plugin.gateway.client import ContentRefused, ContextFull, OutOfDollars, OutOfTokens, OutOfTurns
 from tac_plugin.util.clock import OutOfTime
 
 Phase = Literal["setup", "agent", "grading"]
-
-
-class Ruling(NamedTuple):
-    status: Literal["scored", "error"]
-    label: str
-    """The stop reason, or the kind of error."""
 
 
 # Whatever is not listed is an error, so that no new fault can pass for a weak agent.
@@ -30,8 +24,6 @@ SCORED: dict[Phase, dict[type[BaseException], str]] = {
 }
 
 
-def rule_on(error: BaseException, phase: Phase) -> Ruling:
-    for kind, label in SCORED[phase].items():
-        if isinstance(error, kind):
-            return Ruling("scored", label)
-    return Ruling("error", error.kind if isinstance(error, Outage) else "harness")
+def scored_as(error: BaseException, phase: Phase) -> str | None:
+    """The stop reason, or "miss", if `error` is the agent's doing. None if it makes the case an error."""
+    return next((label for kind, label in SCORED[phase].items() if isinstance(error, kind)), None)

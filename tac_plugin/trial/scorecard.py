@@ -10,7 +10,7 @@ from types import FrameType
 from tac_plugin.errors import MalformedCase
 from tac_plugin.schema.records import Case, OriginalGrade
 from tac_plugin.schema.scoring import CheckpointResult, points_earned
-from tac_plugin.trial.policy import Phase, rule_on
+from tac_plugin.trial.policy import Phase, scored_as
 from tac_plugin.util.surrogates import encodable
 
 REASON_LIMIT = 4000
@@ -85,9 +85,7 @@ class Scorecard:
 
     def is_miss(self, error: BaseException) -> bool:
         phase = self._phase()
-        return phase == "grading" and (
-            rule_on(error, phase).status == "scored" or isinstance(error, self._other_misses)
-        )
+        return phase == "grading" and (scored_as(error, phase) is not None or isinstance(error, self._other_misses))
 
     def adopt(self, checkpoints: list[CheckpointResult], earned: int | float) -> None:
         """Take the verdict of a grader that applies its own scoring rule."""

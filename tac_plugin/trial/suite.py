@@ -15,6 +15,7 @@ from tac_plugin.schema.records import Case
 from tac_plugin.schema.sandbox_limits import Network
 from tac_plugin.schema.settings import DEFAULT_NETWORK, Settings
 from tac_plugin.stacks.suite_services import SuiteServices
+from tac_plugin.trial.setup import TaskSetup
 
 BUNDLED_CASES = Path(str(files("tac_plugin.cases")))
 
@@ -68,6 +69,8 @@ class Suite:
     has_own_grader = False
     """Whether its checkpoints come from its data. If so, a case may declare `points=None`."""
     services = SuiteServices()
+    grades_saved_state_only = False
+    """Whether its graders read nothing but the workspace and the services. If so, a regrade makes fewer checks."""
     report = SuiteReport()
 
     def is_implied(self, options: Namespace) -> bool:
@@ -85,6 +88,10 @@ class Suite:
 
     def prepare(self, runtime: SuiteContext, plan: Sequence[Case]) -> None:
         """Download or build what the cases need. Called in every worker before its first case, also for a regrade."""
+
+    def task_setup(self, default: TaskSetup) -> TaskSetup:
+        """The set-up that each of its tasks starts from. A fixture may change it further with `Trial.set_up`."""
+        return default
 
     def judge_modules(self) -> Sequence[ModuleType]:
         """The modules whose upper-case strings are prompts for its judge. run.json holds a digest of those."""

@@ -17,7 +17,7 @@ TOTAL_LIMIT = 500 << 20
 COUNT_LIMIT = 10_000
 
 
-def freeze(
+def save_workspace(
     sandbox: Sandbox, folder: Path, root: str = WORKSPACE, only: Sequence[str] = (), file_limit: int = FILE_LIMIT
 ) -> dict[str, str]:
     """Copy the regular files under `root` into `folder`. Returns those left out, each with its reason."""

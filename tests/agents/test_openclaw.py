@@ -19,7 +19,7 @@ from tac_plugin.sandbox.docker import DockerSandboxes
 from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.sandbox.store import systems_folder
 from tac_plugin.services.base import PASSWORD
-from tac_plugin.trial.trial import NOT_ACCEPTED
+from tac_plugin.trial.agent_phase import NOT_ACCEPTED
 from tac_plugin.util.clock import AgentClock, OutOfTime
 from tests.suites.briefcase.judge_rig import open_judge_rig, pictures_of, text_of
 from tests.support.model import MARKER_KEY, Held, ScriptedModel, as_chat, call, calls, fail, in_order, say

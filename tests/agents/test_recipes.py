@@ -35,7 +35,8 @@ import dataclasses, pathlib, pytest
 
 @pytest.fixture(autouse=True)
 def installed(tac_trial):
-    tac_trial.world.spec = dataclasses.replace(tac_trial.world.spec, system={system!r})
+    sandbox = dataclasses.replace(tac_trial.setup.sandbox, system={system!r})
+    tac_trial.set_up(dataclasses.replace(tac_trial.setup, sandbox=sandbox))
     tac_trial.world.sandbox.put("/tmp/relay.py", pathlib.Path({relay!r}).read_bytes())
 """
 

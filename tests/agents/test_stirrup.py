@@ -140,7 +140,9 @@ def adjusted(tmp_path_factory, sandboxes):
     prompting = f"""
 @pytest.fixture
 def own_prompt(owncloud, tac_trial):
-    tac_trial.system_prompt = {SUITES_PROMPT!r}
+    from dataclasses import replace
+
+    tac_trial.set_up(replace(tac_trial.setup, system_prompt={SUITES_PROMPT!r}))
 """
     settings = {"max_tokens": 50, "context_window_tokens": 1000, "context_summarization_cutoff": 0.1}
     scripts = {"late": [shell(SOLVE), say("A summary."), shell("sleep 600"), finish()]}

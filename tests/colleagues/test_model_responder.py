@@ -6,7 +6,7 @@ import pytest
 from tac_plugin.colleagues import ModelResponder
 from tac_plugin.colleagues.responders import SILENCE
 from tac_plugin.errors import ColleagueOutage, ModelRejected
-from tac_plugin.trial.policy import rule_on
+from tac_plugin.trial.policy import scored_as
 from tests.colleagues.company import MIRA, OTTO, replies
 from tests.gateway.rig import RETRIES
 from tests.support.model import fail, in_order, say
@@ -77,7 +77,8 @@ def test_a_model_that_always_fails_is_an_error_with_no_score(chat, model, pool, 
     chat.post("@mira", "Budget?")
     with pytest.raises(ColleagueOutage, match="Mira Voss") as raised:
         pool.settle()
-    assert rule_on(raised.value, "agent") == rule_on(raised.value, "grading") == ("error", "colleague")
+    assert scored_as(raised.value, "agent") is scored_as(raised.value, "grading") is None
+    assert raised.value.kind == "colleague"
     assert (replies(chat), len(model.requests)) == ([], RETRIES + 1)
 
 

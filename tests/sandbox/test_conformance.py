@@ -11,7 +11,7 @@ from tac_plugin.errors import BadDeliverable, SandboxOutage
 from tac_plugin.sandbox.handle import OUTPUT_LIMIT, PrivateFolders
 from tac_plugin.sandbox.spec import PRISTINE, SandboxSpec
 from tac_plugin.schema.sandbox_limits import Limits
-from tac_plugin.trial.work import Work, freeze
+from tac_plugin.trial.work import Work, save_workspace
 from tac_plugin.util.endpoint import Endpoint
 
 from ..support.tools import missing
@@ -203,7 +203,7 @@ def test_the_frozen_workspace_follows_no_link_out_and_explains_what_it_left(box,
         "echo real > a.txt; ln -s a.txt inside.txt; ln -s /etc/passwd outside.txt; ln -s /etc etc; ln -s loop loop;"
         "mkfifo pipe.txt; truncate -s 1G huge.txt; touch $'bad\\xffname'"
     )
-    work = Work(tmp_path / "workspace", left_out=freeze(box, tmp_path / "workspace"))
+    work = Work(tmp_path / "workspace", left_out=save_workspace(box, tmp_path / "workspace"))
     box.run("echo later > a.txt")
     assert work.file("a.txt").content == work.file("/workspace/inside.txt").content == b"real\n"
     causes = {"outside.txt": "leads out", "pipe.txt": "not a regular", "huge.txt": "50 MiB", "etc/passwd": "missing"}
@@ -214,5 +214,5 @@ def test_the_frozen_workspace_follows_no_link_out_and_explains_what_it_left(box,
 
 def test_a_workspace_that_was_swapped_for_a_link_is_empty(box, tmp_path):
     assert box.run("cd /; rmdir workspace; ln -s /etc workspace").ok
-    freeze(box, tmp_path / "workspace")
+    save_workspace(box, tmp_path / "workspace")
     assert Work(tmp_path / "workspace").files() == []

@@ -23,6 +23,7 @@ class BriefcaseSuite(Suite):
     network = "none"
     has_own_grader = True
     setup_option = "--briefcase"
+    grades_saved_state_only = True
     report = BriefcaseReport()
 
     def is_implied(self, options: Namespace) -> bool:

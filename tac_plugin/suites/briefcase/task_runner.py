@@ -18,7 +18,7 @@ from tac_plugin.suites.briefcase.prompt import build_prompt
 from tac_plugin.suites.briefcase.system import HOME
 from tac_plugin.trial.scorecard import readable
 from tac_plugin.trial.trial import Trial
-from tac_plugin.trial.work import Work, freeze
+from tac_plugin.trial.work import Work, save_workspace
 
 DELIVERABLE_LIMIT = 200 << 20
 
@@ -26,28 +26,35 @@ DELIVERABLE_LIMIT = 200 << 20
 class BriefcaseTaskRunner:
     def __init__(self, trial: Trial, task_id: str) -> None:
         self._trial = trial
-        runtime, world = trial.runtime, trial.world
+        runtime = trial.runtime
         dataset = obtain(runtime.settings.briefcase, runtime.progress)
         self._task = task = dataset.tasks[task_id]
-        self._context = judge_context(runtime, dataset, partial(world.further_model, "judge"))
+        self._context = judge_context(runtime, dataset, partial(trial.sessions.open_extra, "judge"))
         self._submissions = 0
 
         prompt = build_prompt(dataset, task, runtime.agent.interface, runtime.settings)
-        self.brief, trial.system_prompt, trial.task_hash = prompt.brief, prompt.system, task.digest
-        checks = "".join(check.model_dump_json() for check in task.checks)
-        trial.grader = hashlib.sha256(checks.encode()).hexdigest()[:16]
+        self.brief = prompt.brief
         if prompt.corrections:
             trial.notes.append(f"The dataset's prompt was corrected: {'; '.join(prompt.corrections)}.")
-        world.spec = replace(agents_spec(runtime), network=world.spec.network, read_only=self._lay_out_sources())
-        trial.collect = partial(freeze, root=HOME, only=task.deliverables, file_limit=DELIVERABLE_LIMIT)
+        checks = "".join(check.model_dump_json() for check in task.checks)
+        sandbox = replace(agents_spec(runtime), network=trial.setup.sandbox.network, read_only=self._lay_out_sources())
+        setup = replace(
+            trial.setup,
+            sandbox=sandbox,
+            system_prompt=prompt.system,
+            collect=partial(save_workspace, root=HOME, only=task.deliverables, file_limit=DELIVERABLE_LIMIT),
+            grader_digest=hashlib.sha256(checks.encode()).hexdigest()[:16],
+            task_hash=task.digest,
+        )
+        trial.set_up(setup)
 
     def grade(self, work: Work) -> None:
         trial, task = self._trial, self._task
         self._submissions += 1
         deliverables = {name: (work.folder / name).read_bytes() for name in task.deliverables if work.exists(name)}
-        evidence = trial.folder / ("judge" if self._submissions == 1 else f"judge-{self._submissions}")
-        with trial.world.alarm.paused():  # each of the judge's conversations has a deadline of its own
-            judged = judging.judge_task(self._context, task, deliverables, evidence)
+        judge_dir = trial.output_dir / ("judge" if self._submissions == 1 else f"judge-{self._submissions}")
+        with trial.timer.alarm.paused():  # each of the judge's conversations has a deadline of its own
+            judged = judging.judge_task(self._context, task, deliverables, judge_dir)
         trial.grading_notes = [
             *(f"{HOME}/{name} was not collected: {reason}." for name, reason in work.left_out.items()),
             *judged.notes,

@@ -79,14 +79,14 @@ class Grader:
         """In a restored sandbox, `unsaved` names what the workspace lacks, and the grader is fenced in."""
         trial, world = self._trial, self._trial.world
         self._unanswered.clear()
-        judge = self._judge = JudgeRelay(trial) if world.model("judge") else None
+        judge = self._judge = JudgeRelay(trial) if trial.sessions.get("judge") else None
         with suppress(OSError):  # an agent that has wrecked /etc is graded as things are
             write_hosts(world.sandbox)
             world.sandbox.put("/etc/ld.so.preload", "")
         ports = {port: name for name, service in world.services.items() for port in service.ports}
         new_unsupported_calls = self._watch_services()
-        files = {"trajectory": trial.transcript}
         prelude = guest.program(watch, ports, FAULTS, DATABASE_FAULT.pattern)
+        files = {"trajectory": (trial.evidence_dir / "transcript.txt").read_bytes()}
         if unsaved is not None:
             saved = [WORKSPACE, EXCHANGE, *hidden.paths]
             plan = {"system": PRISTINE, "ports": [JUDGE_PORT, *ports], "saved": saved, "unsaved": unsaved}
@@ -102,7 +102,7 @@ class Grader:
                 private=archives.with_folder(hidden, EXCHANGE, files),
             )
         log = outcome.output.replace(self._judge.token, "[token]") if self._judge else outcome.output
-        write_atomically(trial.folder / "grader.log", log)
+        write_atomically(trial.output_dir / "grader.log", log)
 
         if deed := outcome.private and archives.read(outcome.private, FENCE_REPORT):
             raise EvidenceLacking(f"its grader needs what was not saved: it {deed.decode(errors='replace')[:300]}")
@@ -120,7 +120,7 @@ class Grader:
         if not outcome.ok or written is None:
             self._blame_agent_for_lost_login()
             raise GraderOutage(f"the task's grader gave no result (exit status {outcome.exit_code}):\n{log[-1500:]}")
-        write_atomically(trial.folder / VERDICT_FILE, written)
+        write_atomically(trial.output_dir / VERDICT_FILE, written)
         self._adopt(written)
 
     def _blame_agent_for_lost_login(self) -> None:

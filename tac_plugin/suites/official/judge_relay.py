@@ -96,7 +96,7 @@ class JudgeRelay:
 
     def _ask(self, path: str, request: bytes) -> _Response:
         self._refused.pop(request, None)
-        return self._trial.world.ask_judge(lambda session: self._call(session, path, request), self._pause)
+        return self._trial.sessions.ask_judge(lambda session: self._call(session, path, request), self._pause)
 
     def _pause(self, seconds: float) -> None:
         if self._ended.wait(seconds):
@@ -104,14 +104,14 @@ class JudgeRelay:
 
     def _call(self, session: ModelSession, path: str, request: bytes) -> _Response:
         try:
-            calls, empty_before = session.follow(self._trial.folder / "judge"), session.status().empty_replies
+            calls, empty_before = session.follow(self._trial.output_dir / "judge"), session.status().empty_replies
             response = self._post(session, path, request)
             error = [{}, *calls.new_calls()][-1].get("error", {})
             # The gateway logs no request that it refuses itself.
             if error.get("kind") in REFUSALS or (not error and 400 <= response.status < 500):
                 kind = error.get("kind", "ContextFull" if response.status == 413 else "InvalidRequest")
                 self._refused[request] = Refused(request, kind, error.get("message") or response.body[:500])
-                self._trial.world.retire_judge()  # with any fault: the cause of the refusal decides
+                self._trial.sessions.retire_judge()  # with any fault: the cause of the refusal decides
                 return response
             session.check()
             if response.status != 200:

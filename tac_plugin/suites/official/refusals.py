@@ -90,7 +90,7 @@ class RefusalCauses:
     @cached_property
     def _agents_words(self) -> set[str]:
         """Those that neither the grader nor the brief has."""
-        evidence = self._trial.evidence
+        evidence = self._trial.evidence_dir
         written = [
             evidence / "transcript.txt",
             *(path for path in (evidence / "workspace").rglob("*") if path.is_file()),

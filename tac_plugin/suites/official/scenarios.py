@@ -57,7 +57,7 @@ def _personas(trial: Trial) -> dict[str, str]:
     if settings.source:
         profiles = read_json(Source.at(settings.source).personas_file, [])
     else:
-        with trial.world.alarm.paused():
+        with trial.timer.alarm.paused():
             profiles = _profiles_in(image_name(settings, "npc_data"), trial.runtime.progress)
     return {f"{row['first_name']} {row['last_name']}": _describe(row) for row in profiles}
 

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tac_plugin.errors import Refusal
 from tac_plugin.schema.records import Case
@@ -11,6 +12,7 @@ from tac_plugin.suites.official.images import DEFAULT_IMAGES, image_name
 from tac_plugin.suites.official.manifest import manifest
 from tac_plugin.suites.official.report import NETWORK, OfficialReport
 from tac_plugin.suites.official.source import Source
+from tac_plugin.trial.setup import TaskSetup
 from tac_plugin.trial.suite import BUNDLED_CASES, Backends, Suite, SuiteContext
 
 
@@ -21,6 +23,7 @@ class OfficialSuite(Suite):
     network = NETWORK
     needs = "image or --tac-source"
     uses_converters = False
+    grades_saved_state_only = True
     report = OfficialReport()
 
     def is_implied(self, options: Namespace) -> bool:
@@ -41,6 +44,9 @@ class OfficialSuite(Suite):
             raise Refusal("Official graders change the sandbox, so they cannot grade twice. Leave out --tac-attempts.")
         if runtime.agent.uses_solution:
             raise Refusal("Official tasks have no reference solutions. Give --tac-model, or another --tac-agent.")
+
+    def task_setup(self, default: TaskSetup) -> TaskSetup:
+        return replace(default, declares_changes=False, tells_api_logins=False, restores_itself=True)
 
     def listed_tasks(self) -> dict[str, tuple[str, ...]]:
         return {name: task.services for name, task in manifest().items()}

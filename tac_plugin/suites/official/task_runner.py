@@ -1,11 +1,12 @@
-"""One official task in one case: arranged as its image's init script would, then graded."""
+"""One official task in one case: arranged as its image's init script would, or restored for a regrade, then graded."""
 
+import json
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
-from tac_plugin.errors import ColleagueOutage, GraderOutage, MalformedCase
+from tac_plugin.errors import ColleagueOutage, EvidenceLacking, GraderOutage, InputsChanged, MalformedCase
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import BRIEF_PATH, WORKSPACE
 from tac_plugin.services.owncloud.client import OwnCloud
@@ -14,7 +15,7 @@ from tac_plugin.stacks.embedded import EmbeddedStack
 from tac_plugin.stacks.recording import RecordedService
 from tac_plugin.suites.official import archives
 from tac_plugin.suites.official.errata.applying import apply_errata
-from tac_plugin.suites.official.grading import GRADER_ENV, Grader
+from tac_plugin.suites.official.grading import GRADER_ENV, VERDICT_FILE, Grader
 from tac_plugin.suites.official.identity import digest, identify
 from tac_plugin.suites.official.manifest import OfficialTask
 from tac_plugin.suites.official.profile import profile_env
@@ -22,8 +23,9 @@ from tac_plugin.suites.official.regrade_state import RegradeState, survey
 from tac_plugin.suites.official.scenarios import colleagues_of
 from tac_plugin.suites.official.source import HOOKS_AFTER_COLLEAGUES, HOOKS_BEFORE_COLLEAGUES, Source
 from tac_plugin.suites.official.staging import PYTHON, stage
+from tac_plugin.trial.regrading import start_saved_service
 from tac_plugin.trial.trial import Trial
-from tac_plugin.trial.work import Work, freeze
+from tac_plugin.trial.work import Work, save_workspace
 
 SIGNED_IN_TO = ("owncloud", "rocketchat")
 """These always run, since graders sign in to the chat on import whether their task uses it or not."""
@@ -33,23 +35,32 @@ class OfficialTaskRunner:
     def __init__(self, trial: Trial, task: OfficialTask) -> None:
         self._trial = trial
         self._task = task
-        world = trial.world
-        with world.alarm.paused():
-            staged = stage(trial.runtime, world.spec, task.name)
-        world.images |= staged.images
-        world.spec, self._hidden = staged.spec, staged.hidden
+        saved = RegradeState.load(trial.evidence_dir) if trial.is_regrade else None
+        with trial.timer.alarm.paused():
+            staged = stage(trial.runtime, trial.setup.sandbox, task.name)
         identity = identify(trial.runtime.settings.source, task, staged)
-        trial.grader, self._inputs = digest(trial.grader, identity.grader), identity.inputs
+        setup = replace(
+            trial.setup,
+            sandbox=staged.spec,
+            images=staged.images,
+            collect=self._collect,
+            grader_digest=digest(trial.setup.grader_digest, identity.grader),
+        )
+        trial.set_up(setup)
+        self._hidden, self._inputs = staged.hidden, identity.inputs
         self._service_names = list(dict.fromkeys((*task.services, *SIGNED_IN_TO)))
         self._profile: dict[str, str] = {}
-        self.brief = self._arrange()
+        self._unsaved: list[str] | None = None
+        self.brief = self._restore(saved) if saved else self._arrange()
 
     def grade(self, work: Work) -> None:
         with ExitStack() as recordings:
             for service in self._trial.world.services.values():
                 if isinstance(service, RecordedService):
-                    recordings.enter_context(service.recording(self._trial.folder))
-            self._grader.grade(self._hidden, self._profile)
+                    recordings.enter_context(service.recording(self._trial.output_dir))
+            self._grader.grade(self._hidden, self._profile, self._unsaved)
+            if self._trial.is_regrade:
+                self._require_same_points()
             apply_errata(self._trial, work, self._hidden)
 
     def _arrange(self) -> str:
@@ -58,39 +69,64 @@ class OfficialTaskRunner:
         self._grader = Grader(self._trial)
         before_hooks = archives.digests(self._hidden)
         self._run_hooks(HOOKS_BEFORE_COLLEAGUES)
-        self._seat_colleagues(chat)
+        self._start_colleagues(chat)
         self._run_hooks(HOOKS_AFTER_COLLEAGUES)
-        self._trial.collect = partial(self._collect, archives.digests(self._hidden) != before_hooks)
+        self._hooks_changed_grader = archives.digests(self._hidden) != before_hooks
         return self._trial.world.sandbox.get(BRIEF_PATH).decode(errors="replace")
 
-    def _collect(self, hooks_changed_grader: bool, sandbox: Sandbox, folder: Path) -> dict[str, str]:
-        left_out, layout = freeze(sandbox, folder), survey(sandbox, self._grader.python)
+    def _restore(self, saved: RegradeState) -> str:
+        """Returns the brief. No init hook runs, since the saved state already holds what the hooks did."""
+        trial, evidence_dir = self._trial, self._trial.evidence_dir
+        assert trial.saved_submission
+        if self._inputs != saved.inputs:
+            raise InputsChanged("the task's brief, hooks or input files are no longer those that the agent was given")
+        if saved.hooks_changed_grader:
+            raise EvidenceLacking("its init hooks changed the grader's own files, and those were not saved")
+        if lost := [name for name in ("brief.md", "transcript.txt") if not (evidence_dir / name).is_file()]:
+            raise EvidenceLacking(f"its {lost[0]} is missing")
+        for name in self._service_names:
+            start_saved_service(trial, name, saved.day)
+        self._grader, self._profile = Grader(trial), saved.profile
+        self._unsaved = saved.restore(trial.world.sandbox, evidence_dir / "workspace", trial.saved_submission.files)
+        return (evidence_dir / "brief.md").read_bytes().decode()
+
+    def _require_same_points(self) -> None:
+        """An unchanged grader that asks no judge can differ only if it reads something that was not restored."""
+        trial, earlier = self._trial, self._trial.earlier_result()
+        judge = trial.sessions.usage().get("judge")
+        if not (earlier and earlier.status == "scored" and earlier.grading) or (judge and judge.turns):
+            return
+        first, second = trial.evidence_dir / VERDICT_FILE, trial.output_dir / VERDICT_FILE
+        is_comparable = earlier.grading.grader == trial.setup.grader_digest and first.exists()
+        if is_comparable and json.loads(first.read_bytes()) != json.loads(second.read_bytes()):
+            raise EvidenceLacking("the same grader gives the saved work other points, so the copy is not faithful")
+
+    def _collect(self, sandbox: Sandbox, folder: Path) -> dict[str, str]:
+        left_out, layout = save_workspace(sandbox, folder), survey(sandbox, self._grader.python)
         self._profile = profile_env(sandbox)
         RegradeState(
             day=datetime.now(UTC).date(),
             inputs=self._inputs,
-            hooks_changed_grader=hooks_changed_grader,
+            hooks_changed_grader=self._hooks_changed_grader,
             profile=self._profile,
             layout=layout,
-        ).save(self._trial.folder)
+        ).save(self._trial.output_dir)
         return left_out
 
     def _start_services(self) -> RocketChat:
         world, runtime, task = self._trial.world, self._trial.runtime, self._task
-        stand_ins = EmbeddedStack(runtime.stack_context)
+        embedded = EmbeddedStack(runtime.stack_context)
         for name in self._service_names:
-            world.start_service(name, None if name in task.services else stand_ins)
-            if not world.services[name].has_snapshot:
-                world.services[name] = RecordedService(world.services[name])
+            world.start_service(name, None if name in task.services else embedded, record=True)
         chat, drive = (world.services[name].client for name in ("rocketchat", "owncloud"))
         assert isinstance(chat, RocketChat) and isinstance(drive, OwnCloud)
         for name, path in task.uploads.items():
             if not drive.exists(path):
-                drive.put(path, self._stand_in(name))
+                drive.put(path, self._bundled_file(name))
                 self._trial.notes.append(f"{path} was uploaded from the task's own files")
         return chat
 
-    def _stand_in(self, name: str) -> bytes:
+    def _bundled_file(self, name: str) -> bytes:
         if source := self._trial.runtime.settings.source:
             return (Source.at(source).tasks_folder / self._task.name / name).read_bytes()
         if (content := archives.read(self._hidden, f"/utils/{name}")) is None:
@@ -113,9 +149,9 @@ class OfficialTaskRunner:
                     raise GraderOutage(f"the task's init hook {path} failed:\n{outcome.output[-1500:]}")
                 self._hidden = outcome.private
 
-    def _seat_colleagues(self, chat: RocketChat) -> None:
+    def _start_colleagues(self, chat: RocketChat) -> None:
         world, settings = self._trial.world, self._trial.runtime.settings
         world.colleagues += colleagues_of(self._trial, self._hidden, chat)
         if world.colleagues and "agent" in settings.gateway.models and settings.colleagues != "model":
             raise ColleagueOutage("the task's colleagues have no scripted replies. Give --tac-npc-model a model")
-        world.seat_colleagues()
+        world.start_colleagues()

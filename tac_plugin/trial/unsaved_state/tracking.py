@@ -20,7 +20,7 @@ class StateTracker:
         self._began = time.monotonic()
         self._arranging = True
 
-    def hear_sandbox(self, request: Json, payload: bytes, reply: bytes) -> None:
+    def on_sandbox_request(self, request: Json, payload: bytes, reply: bytes) -> None:
         """What the case itself does with the sandbox before the agent starts. No other digest covers that."""
         if not self._arranging:
             return

@@ -46,7 +46,7 @@ class Materials:
 
     @property
     def brief(self) -> str:
-        return (self._trial.folder / "brief.md").read_bytes().decode()
+        return (self._trial.output_dir / "brief.md").read_bytes().decode()
 
     def on_drive(self, path: str) -> Document:
         drive = self._trial.world.services["owncloud"].client
@@ -80,7 +80,7 @@ class Materials:
         return ast.literal_eval(values[0])
 
     def judge_accepts(self, criterion: str, text: str, reference: str) -> bool:
-        if not self._trial.world.model("judge"):
+        if not self._trial.sessions.get("judge"):
             raise NotJudged("not judged, since the run has no judge model")
         return self._trial.with_judge(
             lambda judge: Judge(judge).assess(criterion, text=text, reference=reference)

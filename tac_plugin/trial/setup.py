@@ -1,0 +1,31 @@
+"""How one task is set up: all that a suite or a fixture may choose about a trial."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tac_plugin.sandbox.handle import Sandbox
+from tac_plugin.sandbox.spec import SandboxSpec
+
+
+@dataclass(frozen=True)
+class TaskSetup:
+    """Give a changed copy to `Trial.set_up`, before the sandbox starts."""
+
+    sandbox: SandboxSpec
+    collect: Callable[[Sandbox, Path], dict[str, str]]
+    """Copies the agent's work into the folder. Returns the files left out, each with its reason."""
+    system_prompt: str | None = None
+    """Replaces the agent's own."""
+    grader_digest: str = ""
+    """Of the code or the checks that grade the task."""
+    task_hash: str | None = None
+    """Of the inputs that do not pass through the `workspace` fixture or a service."""
+    images: Mapping[str, str] = field(default_factory=dict)
+    """Recorded in the result, along with the images of the sandbox and the services."""
+    declares_changes: bool = True
+    """The task lists what the agent may change, so any other change is reported as collateral damage."""
+    tells_api_logins: bool = True
+    """The agent is told each service's API login as well as its web login."""
+    restores_itself: bool = False
+    """In a regrade, the suite checks the inputs and restores the saved state, so the trial does neither."""

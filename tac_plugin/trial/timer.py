@@ -1,0 +1,34 @@
+"""The current phase of a trial, its deadline, and the time that each phase took."""
+
+import time
+from collections import defaultdict
+
+from tac_plugin.schema.settings import Settings
+from tac_plugin.trial.policy import Phase
+from tac_plugin.util.clock import Alarm
+
+# The agent's clock does not count time spent in queues, so the phase's deadline has to be far later.
+AGENT_DEADLINE_FACTOR = 4
+
+
+class PhaseTimer:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._since = time.monotonic()
+        self.phase: Phase = "setup"
+        self.alarm = Alarm()
+        self.seconds: dict[str, float] = defaultdict(float)
+
+    def enter(self, phase: Phase) -> None:
+        self.record_time()
+        self.phase = phase
+        allowance = AGENT_DEADLINE_FACTOR * self._settings.time_limit if phase == "agent" else 0
+        self.alarm.set(allowance + self._settings.phase_timeout, phase)
+
+    def record_time(self) -> None:
+        now = time.monotonic()
+        self.seconds[self.phase] += now - self._since
+        self._since = now
+
+    def limit_clean_up(self) -> None:
+        self.alarm.set(self._settings.phase_timeout, "clean-up")
