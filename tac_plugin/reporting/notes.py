@@ -1,23 +1,22 @@
 """What every report must say beside a run's figures."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from tac_plugin.errors import EvidenceLacking
 from tac_plugin.reporting.suite_report import SuiteReport
-from tac_plugin.reporting.summary import group
 from tac_plugin.runs.store import StoredRun
-from tac_plugin.schema.records import Result, RunRecord
+from tac_plugin.schema.records import Outcome, Result, RunRecord
 from tac_plugin.schema.usage import Usage
 
 EDITED = "was edited after submission"
 
 
-def notes_on(run: StoredRun, reports: Mapping[str, SuiteReport]) -> list[str]:
+def notes_on(run: StoredRun, suite_notes: list[str]) -> list[str]:
     record, results, settings = run.record, run.results, run.record.settings
     if record.imported:
         origin = "These results were imported from leaderboard files, which hold no settings, turns or costs."
-        return [origin, *_notes_on_suites(run, reports)]
+        return [origin, *suite_notes]
     models = {role: model.name for role, model in settings.gateway.models.items()}
     notes = []
     if "agent" not in models:
@@ -38,7 +37,7 @@ def notes_on(run: StoredRun, reports: Mapping[str, SuiteReport]) -> list[str]:
         notes.append(f"Warning: this is shard {shard.index} of {shard.count}. `tac-eval merge` gives the whole run.")
     if record.only_last_failed:
         notes.append("Warning: --stepwise or --last-failed chose the cases, so these are not the figures of a suite.")
-    notes += _notes_on_suites(run, reports)
+    notes += suite_notes
     if settings.colleagues == "scripted" and any(case.has_colleagues for case in record.plan):
         notes.append("Colleagues were scripted by rules, not played by a model.")
     if "agent" in models and models.get("judge") == models["agent"] and any(c.needs_judge for c in record.plan):
@@ -122,19 +121,11 @@ def _notes_on_grades(record: RunRecord, results: list[Result]) -> list[str]:
     return notes
 
 
-def _notes_on_suites(run: StoredRun, reports: Mapping[str, SuiteReport]) -> list[str]:
-    notes: list[str] = []
-    for suite, outcomes in group(run.outcomes, lambda case: case.suite).items():
-        if not (report := reports.get(suite)):
-            notes.append(
-                f"Warning: the plugin of the suite `{suite}` is not loaded. The scores are those saved with the run. "
-                "The suite's own notes, extra figures and checks of comparability are left out."
-            )
-            continue
-        notes += report.notes(run.record, outcomes)
-        idle = [(case, report.idle_points(case.task)) for case, _ in outcomes]
-        if tasks := _names(f"{case.task} ({points} of {case.total})" for case, points in idle if points):
-            notes.append(f"An agent that does nothing also earns points in: {tasks}.")
+def notes_on_suite(run: StoredRun, outcomes: list[Outcome], report: SuiteReport) -> list[str]:
+    notes = list(report.notes(run.record, outcomes))
+    idle = [(case, report.idle_points(case.task)) for case, _ in outcomes]
+    if tasks := _names(f"{case.task} ({points} of {case.total})" for case, points in idle if points):
+        notes.append(f"An agent that does nothing also earns points in: {tasks}.")
     return notes
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from tac_plugin.reporting.notes import notes_on
+from tac_plugin.reporting.notes import notes_on, notes_on_suite
 from tac_plugin.reporting.suite_report import SuiteReport, report_for, with_score
 from tac_plugin.reporting.summary import Summary, group, suite_figures
 from tac_plugin.runs.store import StoredRun, load_stored_run
@@ -36,4 +36,21 @@ class Run(StoredRun):
     def summary(self) -> Summary:
         by_suite = group(self.outcomes, lambda case: case.suite)
         suites = {name: suite_figures(outcomes, self.report(name)) for name, outcomes in by_suite.items()}
-        return Summary(suites=suites, notes=notes_on(self, self.reports))
+        notes: list[str] = []
+        for name, figures in suites.items():
+            if name in self.reports:
+                figures.notes = notes_on_suite(self, by_suite[name], self.reports[name])
+            else:
+                figures.notes = self._saved_notes(name)
+                notes.append(
+                    f"Warning: the plugin of the suite `{name}` is not loaded. Its scores and notes are those saved "
+                    "with the run. Its extra figures and its checks of comparability are left out."
+                )
+            notes += figures.notes
+        return Summary(suites=suites, notes=notes_on(self, notes))
+
+    def _saved_notes(self, suite: str) -> list[str]:
+        try:
+            return Summary.model_validate_json((self.folder / "summary.json").read_bytes()).suites[suite].notes
+        except (OSError, ValueError, KeyError):
+            return []

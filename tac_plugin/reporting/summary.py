@@ -104,6 +104,8 @@ class SuiteFigures(Figures, extra="allow"):
     """It also has the fields that `SuiteReport.extra_figures` gives."""
 
     departments: dict[str, Figures] = {}
+    notes: list[str] = []
+    """The suite's own notes, kept apart so that they can be shown where its plugin is not loaded."""
     pooled_rate: float | None = None
     """The share of all checks that passed, whichever task they belong to. None unless the suite gives it."""
     pooled_by_kind: dict[str, float] = {}
