@@ -1,13 +1,14 @@
 """Switched on by `pytest_plugins = ["tac_plugin.fixtures"]`, or by any --tac option."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
 from tac_plugin.errors import Refusal
 from tac_plugin.plugin.configuration import RUNTIME, hold
 from tac_plugin.plugin.controller import Controller
-from tac_plugin.plugin.discovery import add_suite_paths, keep_projects_conftest
+from tac_plugin.plugin.discovery import add_suite_paths, is_ignored, keep_projects_conftest
 from tac_plugin.plugin.regrade import Regrader
 from tac_plugin.plugin.resume import recast_colleagues
 from tac_plugin.plugin.runtime_setup import build_runtime
@@ -55,6 +56,10 @@ def _take_control(config: pytest.Config) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection(session: pytest.Session) -> None:
     add_suite_paths(session.config)
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    return is_ignored(collection_path, config)
 
 
 def pytest_plugin_registered(plugin: object, manager: pytest.PytestPluginManager) -> None:

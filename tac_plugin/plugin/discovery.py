@@ -12,6 +12,7 @@ from tac_plugin.runs.store import load_record
 from tac_plugin.trial.suite import BUNDLED_CASES, Suite
 
 ADDED_ARGS = pytest.StashKey[set[str]]()
+IGNORED_PARENTS = pytest.StashKey[set[Path]]()
 MARKER_FILE = ".tac-suites"
 PROJECT_FILES = ("conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml")
 
@@ -57,8 +58,25 @@ def add_suite_paths(config: pytest.Config) -> None:
     # Searching a folder that is no project, such as a home folder, would be slow and would run strangers' files.
     elif (paths or option.tac_regrade) and not any(any(here.glob(name)) for name in (*PROJECT_FILES, "test_*.py")):
         config.args.clear()
+    given = _given_paths(config)
+    parents = {parent for path in paths for parent in path.parents if any(each in parent.parents for each in given)}
+    ignored = {each for each in parents if config.hook.pytest_ignore_collect(collection_path=each, config=config)}
+    config.stash[IGNORED_PARENTS] = ignored
     added = config.stash[ADDED_ARGS] = set(map(str, paths)) - set(config.args)
     config.args += sorted(added)
+
+
+def is_ignored(path: Path, config: pytest.Config) -> bool | None:
+    """Let pytest through an ignored folder, such as the project's .venv, to a suite's cases and to nothing else.
+
+    Adding their path is not enough, since pytest drops an argument that lies within another.
+    """
+    if not any(map(path.is_relative_to, config.stash.get(IGNORED_PARENTS, set()))):
+        return None
+    homes = [Path(arg) for arg in config.stash[ADDED_ARGS]]
+    if any(home.is_relative_to(path) for home in homes):
+        return False
+    return None if any(map(path.is_relative_to, homes)) else True
 
 
 def _given_paths(config: pytest.Config) -> list[Path]:

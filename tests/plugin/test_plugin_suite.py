@@ -81,12 +81,14 @@ def quiz_project(tmp_path, folder="quiz", plugin=PLUGIN):
 
 @pytest.mark.parametrize("workers", ["-n0", "-n2"])
 def test_its_score_and_note_are_saved_and_loaded(tmp_path, sandboxes, workers):
-    outcome = quiz_project(tmp_path, "../quiz").pytest("--tac-suite", "quiz", workers, *OBEDIENT)
+    project = quiz_project(tmp_path, "../quiz")
+    outcome = project.pytest("--tac-suite", "quiz", workers, *OBEDIENT)
     assert "Preparing 2 quiz tasks" in outcome.output
     saved = json.loads((outcome.folder / "summary.json").read_bytes())
     assert {name: figures["score"] for name, figures in saved["suites"].items()} == {"quiz": 0.625}
     assert NOTE in saved["notes"]
 
+    assert project.tac_eval("report", outcome.folder).returncode == 0  # which rewrites the summary without the plugin
     run = load_run(outcome.folder)
     assert {result.task: result.score for result in run.results} == {"sums": 1, "capitals": 0.25}
     assert run.summary.suites["quiz"].score == 0.625
@@ -105,7 +107,9 @@ def test_its_score_and_note_are_saved_and_loaded(tmp_path, sandboxes, workers):
     ],
 )
 def test_it_runs_only_when_it_is_asked_for(tmp_path, folder, args, expected):
-    outcome = quiz_project(tmp_path, folder).pytest("--collect-only", "-q", *args)
+    project = quiz_project(tmp_path, folder)
+    project.write({".venv/other/test_other.py": "raise RuntimeError('another package was collected')"})
+    outcome = project.pytest("--collect-only", "-q", *args)
     assert outcome.status == 0, outcome.output
     listed = [line.partition("::")[2] for line in outcome.output.splitlines() if "::" in line]
     assert sorted(listed) == sorted("test_own" if task == "own" else f"test_quiz[{task}]" for task in expected)
