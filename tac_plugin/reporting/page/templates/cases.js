@@ -70,7 +70,7 @@ function loadEvidence(page) {
     }
     const sections = script.evidence.map((section) => Object.assign(draw(section, 2), { tabIndex: -1 }));
     place.replaceChildren(...sections);
-    const jumps = [["GateDecision", page], ...sections.map((section, index) => [script.evidence[index].title, section])];
+    const jumps = [["Verdict", page], ...sections.map((section, index) => [script.evidence[index].title, section])];
     const buttons = jumps.map(([title, target]) => make("button", { type: "button", onclick: () => jumpTo(target) }, title));
     page.querySelector(".jumps").replaceChildren(...buttons);
   };
