@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tac_plugin.gateway.outbound.diagnosis import ProviderError
+from tac_plugin.gateway.diagnosis import ProviderError
 from tac_plugin.gateway.protocol import ApiName, Json, Reply
 from tac_plugin.schema.usage import Usage
 

@@ -13,9 +13,9 @@ from tac_plugin.errors import ModelOutage, OverBudget
 from tac_plugin.gateway.budget import Budget, reaches
 from tac_plugin.gateway.call import Answer, Call
 from tac_plugin.gateway.call_log import CallLog
+from tac_plugin.gateway.diagnosis import Transient
 from tac_plugin.gateway.faults import Faults
 from tac_plugin.gateway.hangs import PATIENCE, hangs
-from tac_plugin.gateway.outbound.diagnosis import Transient
 from tac_plugin.gateway.outbound.litellm_bridge import estimate_tokens
 from tac_plugin.gateway.outbound.provider import Provider
 from tac_plugin.gateway.outbound.reply_store import ReplyStore

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from tac_plugin.authoring.statements import stated_figure
 from tac_plugin.errors import BadDeliverable, MalformedCase, Refusal
+from tac_plugin.gateway.diagnosis import ProviderError, diagnose
 from tac_plugin.gateway.inbound.chat import CHAT
 from tac_plugin.gateway.inbound.dialect import malformed_is_invalid
 from tac_plugin.gateway.inbound.isolation import isolated
 from tac_plugin.gateway.inbound.messages import MESSAGES
 from tac_plugin.gateway.inbound.responses import RESPONSES
-from tac_plugin.gateway.outbound.diagnosis import ProviderError, diagnose
 from tac_plugin.gateway.protocol import InvalidRequest, Reply
 from tac_plugin.schema.usage import Usage
 from tac_plugin.services.plane.markup import html_of, text_of

@@ -7,7 +7,7 @@ from email.utils import format_datetime
 import pytest
 
 from tac_plugin.errors import ModelRejected
-from tac_plugin.gateway.outbound.diagnosis import MalformedCall, ProviderError, Transient, diagnose, retry_after
+from tac_plugin.gateway.diagnosis import MalformedCall, ProviderError, Transient, diagnose, retry_after
 from tac_plugin.gateway.outbound.inline_reasoning import split_reasoning
 from tac_plugin.gateway.protocol import ContentRefused, ContextFull, RequestRefused, TooManyImages, UnreadableImage
 

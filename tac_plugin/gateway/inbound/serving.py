@@ -7,12 +7,12 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.call import Call, Original
+from tac_plugin.gateway.diagnosis import ProviderError
 from tac_plugin.gateway.inbound.chat import CHAT
 from tac_plugin.gateway.inbound.dialect import Dialect, malformed_is_invalid
 from tac_plugin.gateway.inbound.exchange import answer, events_of, read_json, result_of
 from tac_plugin.gateway.inbound.isolation import forwarded, isolated
 from tac_plugin.gateway.inbound.responses import RESPONSES
-from tac_plugin.gateway.outbound.diagnosis import ProviderError
 from tac_plugin.gateway.protocol import ContextFull, InvalidRequest, Json, Unanswered
 from tac_plugin.gateway.session import Session
 

@@ -23,7 +23,7 @@ from litellm.utils import get_model_info, get_optional_params
 
 from tac_plugin.gateway.call import Progress
 from tac_plugin.gateway.chat_request import count_images, text_of
-from tac_plugin.gateway.outbound.diagnosis import ProviderError
+from tac_plugin.gateway.diagnosis import ProviderError
 from tac_plugin.gateway.protocol import ApiName, Json
 from tac_plugin.schema.models import ModelConfig
 

@@ -10,9 +10,9 @@ from typing import TypeVar
 from tac_plugin.errors import ModelOutage, ModelRejected
 from tac_plugin.gateway.call import Answer, Call, Progress
 from tac_plugin.gateway.chat_request import count_images, json_object
+from tac_plugin.gateway.diagnosis import MalformedCall, ProviderError, Transient, diagnose, retry_after
 from tac_plugin.gateway.outbound.api import Parsed, ProviderApi
 from tac_plugin.gateway.outbound.chat import CHAT
-from tac_plugin.gateway.outbound.diagnosis import MalformedCall, ProviderError, Transient, diagnose, retry_after
 from tac_plugin.gateway.outbound.litellm_bridge import LitellmModel, estimate_tokens
 from tac_plugin.gateway.outbound.pricing import Pricing
 from tac_plugin.gateway.outbound.reply_store import Recalled, ReplyStore

@@ -4,9 +4,9 @@ import re
 
 from tac_plugin.gateway.call import Call
 from tac_plugin.gateway.call_log import digest
+from tac_plugin.gateway.diagnosis import ProviderError
 from tac_plugin.gateway.outbound.api import LENGTH_LIMITS, ProviderApi, overlaid
 from tac_plugin.gateway.outbound.chat import CHAT, with_alternating_roles
-from tac_plugin.gateway.outbound.diagnosis import ProviderError
 from tac_plugin.gateway.outbound.litellm_bridge import LitellmModel
 from tac_plugin.gateway.outbound.messages import MESSAGES
 from tac_plugin.gateway.outbound.reply_store import Recalled

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from tac_plugin.gateway.call import Call, Progress
+from tac_plugin.gateway.diagnosis import ProviderError, Transient
 from tac_plugin.gateway.outbound.api import ProviderApi
-from tac_plugin.gateway.outbound.diagnosis import ProviderError, Transient
 from tac_plugin.gateway.protocol import Json
 from tac_plugin.gateway.scrubbing import Scrubber
 from tac_plugin.util.surrogates import encodable

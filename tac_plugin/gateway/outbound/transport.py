@@ -11,9 +11,9 @@ import httpx
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.call import Call, Progress
 from tac_plugin.gateway.chat_request import count_images
+from tac_plugin.gateway.diagnosis import ProviderError, Transient
 from tac_plugin.gateway.outbound.api import ProviderApi
 from tac_plugin.gateway.outbound.chat import CHAT
-from tac_plugin.gateway.outbound.diagnosis import ProviderError, Transient
 from tac_plugin.gateway.outbound.litellm_bridge import LitellmModel
 from tac_plugin.gateway.outbound.messages import MESSAGES
 from tac_plugin.gateway.outbound.route import Route
