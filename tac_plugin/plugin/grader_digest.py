@@ -12,21 +12,23 @@ from types import ModuleType
 import pytest
 
 from tac_plugin.agents.base import Agent
-from tac_plugin.plugin.discovery import bundled_folder
+from tac_plugin.plugin.configuration import RUNTIME
+from tac_plugin.plugin.discovery import bundled_folder, suite_of
 from tac_plugin.schema.records import Case
 
 
 def grader_digest(item: pytest.Function) -> str:
-    """Of its module, the project's conftest files above it, and what these import from the same project."""
-    root = item.config.rootpath
+    """Of its module, the project's conftest files above it, and what these import from the project or suite."""
+    root, suites = item.config.rootpath, item.config.stash[RUNTIME].suites
     if bundled_folder(item.path):
-        return _digest((item.module,), None)
+        return _digest((item.module,), None, None)
     conftests = [
         plugin
         for plugin in item.config.pluginmanager.get_plugins()
         if (path := _file_of(plugin)) and path.name == "conftest.py" and item.path.is_relative_to(path.parent)
     ]
-    return _digest((item.module, *conftests), root)
+    name = suite_of(item.path, suites)
+    return _digest((item.module, *conftests), root, suites[name].cases if name else None)
 
 
 def grader_digests(cases: Mapping[pytest.Item, Case]) -> dict[str, str]:
@@ -35,13 +37,13 @@ def grader_digests(cases: Mapping[pytest.Item, Case]) -> dict[str, str]:
 
 
 @cache
-def _digest(modules: tuple[ModuleType, ...], project: Path | None) -> str:
+def _digest(modules: tuple[ModuleType, ...], project: Path | None, suite_cases: Path | None) -> str:
     sources: dict[Path, bytes] = {}
     waiting = list(modules)
     while waiting:
         if (path := _file_of(module := waiting.pop())) and path not in sources:
             sources[path] = path.read_bytes().replace(b"\r\n", b"\n")
-            waiting += [other for other in _imports(module, sources[path]) if _belongs(other, project)]
+            waiting += [other for other in _imports(module, sources[path]) if _belongs(other, project, suite_cases)]
     return hashlib.sha256(b"\0".join(sorted(sources.values()))).hexdigest()[:16]
 
 
@@ -62,11 +64,13 @@ def _is_agent(imported: object) -> bool:
     return isinstance(imported, type) and issubclass(imported, Agent)
 
 
-def _belongs(module: ModuleType, project: Path | None) -> bool:
+def _belongs(module: ModuleType, project: Path | None, suite_cases: Path | None) -> bool:
     if not (path := _file_of(module)):
         return False
     if project is None:
         return bool(bundled_folder(path))
+    if suite_cases and path.resolve().is_relative_to(suite_cases.resolve()):
+        return True
     installed = "site-packages" in path.parts or module.__name__.partition(".")[0] == "tac_plugin"
     return path.is_relative_to(project) and not installed and not path.is_relative_to(sys.base_prefix + "/lib")
 

@@ -97,6 +97,14 @@ def test_its_score_and_note_are_saved_and_loaded(tmp_path, sandboxes, workers):
     assert run.record.settings.for_suite("quiz").max_turns == 7
 
 
+def test_the_graders_digest_covers_the_suites_modules_outside_the_project(tmp_path, sandboxes):
+    project, digests = quiz_project(tmp_path, "../quiz"), set()
+    for rules in "STRICT = True", "STRICT = False":
+        project.write({"../quiz/test_quiz.py": f"import rules\n{CASES}", "../quiz/rules.py": rules})
+        digests.add(project.pytest("--quiz-tasks=more", "--tac-agent=noop")["rivers"].grading.grader)
+    assert len(digests) == 2
+
+
 @pytest.mark.parametrize(
     ("folder", "args", "expected"),
     [
