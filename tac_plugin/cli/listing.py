@@ -29,9 +29,9 @@ class Collector:
         from tac_plugin.plugin.discovery import implied_suites
         from tac_plugin.plugin.selection import cases_of
 
-        option, suites = session.config.option, session.config.stash[RUNTIME].suites
+        option, suites = session.config.getoption, session.config.stash[RUNTIME].suites
         self.needs = {name: suite.needs for name, suite in suites.items()}
-        if option.tac_suite or option.tac_task or implied_suites(session.config, suites):
+        if option("--tac-suite") or option("--tac-task") or implied_suites(session.config, suites):
             self.cases = list(cases_of(session.items).values())
 
 

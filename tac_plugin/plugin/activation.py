@@ -31,9 +31,10 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def _take_control(config: pytest.Config) -> None:
     option, folder = config.option, config.stash[RUNTIME].place.folder
-    if option.tac_out:
+    if config.getoption("--tac-out"):
         hold(config, exclusive_lock(folder))
-    if not (option.tac_resume or option.tac_regrade) or not (folder / "run.json").exists():
+    continues = config.getoption("--tac-resume") or config.getoption("--tac-regrade")
+    if not continues or not (folder / "run.json").exists():
         if any((folder / name).exists() for name in ("run.json", "cases")):
             raise Refusal(
                 f"{folder} already holds a run, or other files in its place. "
@@ -44,12 +45,12 @@ def _take_control(config: pytest.Config) -> None:
     else:
         try:
             save_interrupted_cases(folder)
-            if not (option.tac_regrade or option.collectonly):
+            if not (config.getoption("--tac-regrade") or option.collectonly):
                 recast_colleagues(folder, config.stash[RUNTIME])
         except OSError as error:
             raise Refusal(f"The run's folder cannot be written to: {error}") from None
     config.pluginmanager.register(Controller(config), "tac-controller")
-    if option.tac_regrade:
+    if config.getoption("--tac-regrade"):
         config.pluginmanager.register(Regrader(config), "tac-regrader")
 
 

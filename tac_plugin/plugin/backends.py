@@ -32,17 +32,17 @@ def backends_for(options: Namespace, suites: Iterable[Suite]) -> Backends:
 def choose_backends(config: pytest.Config, plan: Sequence[Case]) -> None:
     option, runtime = config.option, config.stash[RUNTIME]
     wanted = backends_for(option, [suite for suite, _ in runtime.suites_in(plan)])
-    sandbox = option.tac_sandbox
+    sandbox = config.getoption("--tac-sandbox")
     if sandbox == "auto":
-        sandbox = "docker" if wanted.needs_docker or option.tac_image else _first_that_works()
+        sandbox = "docker" if wanted.needs_docker or config.getoption("--tac-image") else _first_that_works()
     if sandbox == "local" and wanted.needs_docker:
         raise Refusal(wanted.needs_docker)
-    if sandbox == "local" and option.tac_image:
+    if sandbox == "local" and config.getoption("--tac-image"):
         raise Refusal("--tac-image needs --tac-sandbox docker.")
-    services = option.tac_services or wanted.services
-    if option.tac_stack_images and services != "compose":
+    services = config.getoption("--tac-services") or wanted.services
+    if config.getoption("--tac-stack-images") and services != "compose":
         raise Refusal("--tac-stack-images goes with --tac-services compose.")
-    stack_images = option.tac_stack_images or wanted.stack_images if services == "compose" else None
+    stack_images = config.getoption("--tac-stack-images") or wanted.stack_images if services == "compose" else None
 
     choices = {"sandbox": sandbox, "services": services, "stack_images": stack_images}
     runtime.settings = runtime.settings.model_copy(update=choices)
@@ -52,7 +52,7 @@ def choose_backends(config: pytest.Config, plan: Sequence[Case]) -> None:
 
 def choose_backends_for_regrading(config: pytest.Config) -> None:
     """Saved state is restored into embedded services, whatever the agent worked with."""
-    runtime, given = config.stash[RUNTIME], config.option.tac_sandbox
+    runtime, given = config.stash[RUNTIME], config.getoption("--tac-sandbox")
     sandbox = runtime.settings.sandbox if given == "auto" else given
     runtime.sandboxes = chosen("--tac-sandbox", sandbox, config.hook.pytest_tac_sandboxes())(runtime.progress)
     runtime.stack = resolve_name(STACKS["embedded"])(runtime.stack_context)

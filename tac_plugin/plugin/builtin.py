@@ -54,7 +54,7 @@ def _docker_sandboxes(progress: Callable[[str], None]) -> SandboxProvider:
 
 def pytest_tac_result(config: pytest.Config, result: Result) -> None:
     """A worker that meets a rejected key stops itself; this stops the others."""
-    fault = result.not_regraded if config.option.tac_regrade else result.error
+    fault = result.not_regraded if config.getoption("--tac-regrade") else result.error
     if fault and fault.stops_run and (workers := config.pluginmanager.get_plugin("dsession")):
         workers.shouldstop = fault.message
 

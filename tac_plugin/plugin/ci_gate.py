@@ -25,9 +25,9 @@ DRY_OPTIONS = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fi
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    floor, folder = config.getoption("tac_fail_under", None), config.getoption("tac_baseline", None)
+    floor, folder = config.getoption("--tac-fail-under", None), config.getoption("--tac-baseline", None)
     gated = floor is not None or folder is not None
-    if gated or config.getoption("tac_regrade", False):
+    if gated or config.getoption("--tac-regrade", False):
         config.pluginmanager.register(ExpectedMisses(), "tac-misses")
     if not gated:
         return

@@ -60,7 +60,8 @@ class Controller:
         assert result
         if self._config.option.dist in REQUEUEING:
             return
-        if (result.error or result.not_regraded) and self._crashes[crashitem] <= self._config.option.tac_retries:
+        retries = self._config.getoption("--tac-retries")
+        if (result.error or result.not_regraded) and self._crashes[crashitem] <= retries:
             with suppress(NotImplementedError):  # only some of xdist's schedulers can
                 sched.mark_test_pending(crashitem)
                 return

@@ -50,7 +50,7 @@ def folder_limit(config: pytest.Config) -> float | None:
         return None
     if stored := stored_record(config):  # a shard is resumed and graded again without --tac-shard too
         return limit / stored.shard.count if stored.shard else limit
-    _, count = config.option.tac_shard or (1, 1)
+    _, count = config.getoption("--tac-shard") or (1, 1)
     return limit / count
 
 

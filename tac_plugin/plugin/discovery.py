@@ -37,18 +37,18 @@ def implied_suites(config: pytest.Config, suites: Mapping[str, Suite]) -> set[st
 def named_suites(config: pytest.Config, suites: Mapping[str, Suite]) -> set[str]:
     """Those that `--tac-suite` or a path names. Failing that, those that other options imply."""
     by_path = filter(None, (suite_of(path, suites) for path in _given_paths(config)))
-    return {*config.option.tac_suite, *by_path} or implied_suites(config, suites)
+    return {*config.getoption("--tac-suite"), *by_path} or implied_suites(config, suites)
 
 
 def add_suite_paths(config: pytest.Config) -> None:
     """Collect the cases of the suites that are asked for, unless the command line gives paths."""
     if config.args_source is pytest.Config.ArgsSource.ARGS:
         return
-    option, here, runtime = config.option, config.invocation_params.dir, config.stash[RUNTIME]
-    wanted = {*option.tac_suite, *implied_suites(config, runtime.suites)}
-    if (option.tac_bundled or option.tac_task) and not option.tac_regrade:
+    here, runtime, regrade = config.invocation_params.dir, config.stash[RUNTIME], config.getoption("--tac-regrade")
+    wanted = {*config.getoption("--tac-suite"), *implied_suites(config, runtime.suites)}
+    if (config.getoption("--tac-bundled") or config.getoption("--tac-task")) and not regrade:
         wanted |= runtime.suites.keys()
-    elif (option.tac_resume or option.tac_regrade) and (runtime.place.folder / "run.json").exists():
+    elif (config.getoption("--tac-resume") or regrade) and (runtime.place.folder / "run.json").exists():
         wanted |= {case.suite for case in load_record(runtime.place.folder).plan}
     homes = [suite.cases for name, suite in runtime.suites.items() if name in wanted and suite.cases]
     # The bundled suites are collected as one folder, so that their node ids and their order never vary.
@@ -56,7 +56,7 @@ def add_suite_paths(config: pytest.Config) -> None:
     if any((path / MARKER_FILE).exists() or (path / "cases" / MARKER_FILE).exists() for path in _given_paths(config)):
         paths.discard(BUNDLED_CASES)  # this is a checkout, which has its own copy
     # Searching a folder that is no project, such as a home folder, would be slow and would run strangers' files.
-    elif (paths or option.tac_regrade) and not any(any(here.glob(name)) for name in (*PROJECT_FILES, "test_*.py")):
+    elif (paths or regrade) and not any(any(here.glob(name)) for name in (*PROJECT_FILES, "test_*.py")):
         config.args.clear()
     given = _given_paths(config)
     parents = {parent for path in paths for parent in path.parents if any(each in parent.parents for each in given)}

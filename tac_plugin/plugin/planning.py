@@ -32,13 +32,13 @@ SKIPPED_FILES = pytest.StashKey[list[str]]()
 def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> Generator[None]:
     config, collected = session.config, selection.cases_of(items)
     yield
-    only_cases = config.option.tac_task or config.option.tac_suite or config.option.tac_regrade
-    if not (collected or only_cases or config.option.tac_resume):
+    only_cases = config.getoption("--tac-task") or config.getoption("--tac-suite") or config.getoption("--tac-regrade")
+    if not (collected or only_cases or config.getoption("--tac-resume")):
         return
     matching = selection.cases_of(items)
     try:
         stored = resume.stored_record(config)
-        if stored and (config.option.tac_regrade or not resume.selects(config)):
+        if stored and (config.getoption("--tac-regrade") or not resume.selects(config)):
             plan = resume.planned_among(config, stored, matching.values())
         else:
             plan = _plan(config, list(collected.values()), list(matching.values()))
@@ -66,13 +66,13 @@ def _plan(config: pytest.Config, collected: list[Case], matching: list[Case]) ->
     chosen = selection.choose(config, collected, matching)
     if not chosen and (hint := selection.hint_for_empty_selection(matching)):
         config.stash[HINT] = hint
-    plan = [case for case in chosen if not (case.needs_judge and config.option.tac_without_judge)]
+    plan = [case for case in chosen if not (case.needs_judge and config.getoption("--tac-without-judge"))]
     config.stash[LEFT_OUT] = len(chosen) - len(plan)
     return sampling.narrow(config, plan)
 
 
 def _prepare(config: pytest.Config, plan: list[Case], stored: RunRecord | None) -> None:
-    runtime, regrading = config.stash[RUNTIME], config.option.tac_regrade
+    runtime, regrading = config.stash[RUNTIME], config.getoption("--tac-regrade")
     if regrading:
         choose_backends_for_regrading(config)
     else:

@@ -15,12 +15,12 @@ from tac_plugin.runs.tries import SUBMISSION
 from tac_plugin.schema.records import Case, RunRecord
 from tac_plugin.trial.runtime import Runtime
 
-SELECTORS = ("keyword", "markexpr", "deselect", "lf", "tac_task", "tac_suite", "tac_limit", "tac_shard")
+SELECTORS = ("keyword", "markexpr", "deselect", "lf", "--tac-task", "--tac-suite", "--tac-limit", "--tac-shard")
 
 
 def stored_record(config: pytest.Config) -> RunRecord | None:
-    folder, option = config.stash[RUNTIME].place.folder, config.option
-    wanted = (option.tac_resume or option.tac_regrade) and (folder / "run.json").exists()
+    folder = config.stash[RUNTIME].place.folder
+    wanted = (config.getoption("--tac-resume") or config.getoption("--tac-regrade")) and (folder / "run.json").exists()
     return load_record(folder) if wanted else None
 
 
@@ -33,14 +33,14 @@ def planned_among(config: pytest.Config, stored: RunRecord, matching: Collection
     """In the stored order."""
     found = {case.key: case for case in matching}
     plan = [found[case.key] for case in stored.plan if case.key in found]
-    if config.option.tac_task or config.option.tac_suite:
+    if config.getoption("--tac-task") or config.getoption("--tac-suite"):
         plan = selection.choose(config, plan, plan)
     if not selects(config) and (lost := {case.task for case in stored.plan} - {case.task for case in plan}):
         raise Refusal(
             f"The run holds tasks that were not collected here: {_some(lost)}. "
             "Start in their project's folder, or give their path, or the options that the run had."
         )
-    if config.option.tac_regrade:
+    if config.getoption("--tac-regrade"):
         return [case for case in plan if load_result(config.stash[RUNTIME].place.folder, case)]
     return plan
 

@@ -17,7 +17,7 @@ def pytest_keep_stored_result(item: pytest.Item, nextitem: pytest.Item | None) -
     """A kept result is reported again, so that the JUnit file and the exit status cover the whole run."""
     if not (declaration := item.stash.get(DECLARATION, None)):
         return None
-    run_dir, regrade = item.config.stash[RUNTIME].place.folder, bool(item.config.option.tac_regrade)
+    run_dir, regrade = item.config.stash[RUNTIME].place.folder, bool(item.config.getoption("--tac-regrade"))
     if not (stored := result_to_keep(run_dir, declaration.case, regrade)):
         return None
     item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
@@ -55,7 +55,8 @@ def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> 
         return result
 
     case = item.stash[DECLARATION].case
-    result = run_case(config.stash[RUNTIME], case, bool(option.tac_regrade), option.tac_retries, run_trial)
+    regrade, retries = config.getoption("--tac-regrade"), config.getoption("--tac-retries")
+    result = run_case(config.stash[RUNTIME], case, regrade, retries, run_trial)
     breaker.record(result)
     if (fault := result.not_regraded or result.error) and fault.stops_run:
         item.session.shouldstop = fault.message
@@ -70,4 +71,4 @@ def _log_reports(item: pytest.Item, reports: list[pytest.TestReport]) -> None:
 
 
 def _breaker(config: pytest.Config) -> CircuitBreaker:
-    return CircuitBreaker(config.stash[RUNTIME].private_folder, config.option.tac_max_outages)
+    return CircuitBreaker(config.stash[RUNTIME].private_folder, config.getoption("--tac-max-outages"))

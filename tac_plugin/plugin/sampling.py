@@ -15,16 +15,17 @@ SHARD = pytest.StashKey[Shard]()
 
 def narrow(config: pytest.Config, cases: Sequence[Case]) -> list[Case]:
     """In the order in which to run them. A sample takes every epoch of its tasks."""
-    option, chosen = config.option, list(cases)
-    if option.tac_shuffle:
+    chosen = list(cases)
+    shuffle, seed, limit = map(config.getoption, ("--tac-shuffle", "--tac-seed", "--tac-limit"))
+    if shuffle:
         # By digest, so that adding a task to the suite leaves the order of the others as it was.
-        chosen.sort(key=lambda case: hashlib.sha256(f"{option.tac_seed}/{case.suite}/{case.task}".encode()).digest())
+        chosen.sort(key=lambda case: hashlib.sha256(f"{seed}/{case.suite}/{case.task}".encode()).digest())
     tasks = list(dict.fromkeys((case.suite, case.task) for case in chosen))
-    if option.tac_limit and option.tac_limit < len(tasks):
-        config.stash[SAMPLE] = Sample(tasks=option.tac_limit, of=len(tasks), shuffled=option.tac_shuffle)
-        chosen = [case for case in chosen if (case.suite, case.task) in tasks[: option.tac_limit]]
-    if option.tac_shard and chosen:
-        index, count = option.tac_shard
+    if limit and limit < len(tasks):
+        config.stash[SAMPLE] = Sample(tasks=limit, of=len(tasks), shuffled=shuffle)
+        chosen = [case for case in chosen if (case.suite, case.task) in tasks[:limit]]
+    if config.getoption("--tac-shard") and chosen:
+        index, count = config.getoption("--tac-shard")
         whole = sorted(case.key for case in chosen)
         if count > len(whole):
             raise Refusal(f"{len(whole)} case(s) cannot fill {count} shards. Give --tac-shard a smaller N.")

@@ -20,15 +20,15 @@ def cases_of(items: Iterable[pytest.Item]) -> dict[pytest.Item, Case]:
 
 def choose(config: pytest.Config, collected: Sequence[Case], matching: Sequence[Case]) -> list[Case]:
     """Narrow `matching`, the cases that pytest's own `-k` and `-m` left of `collected`."""
-    option, suites = config.option, config.stash[RUNTIME].suites
+    suites = config.stash[RUNTIME].suites
     named, defaults = named_suites(config, suites), {name for name, suite in suites.items() if suite.runs_by_default}
-    if empty := set(option.tac_suite) - {case.suite for case in collected}:
+    if empty := set(config.getoption("--tac-suite")) - {case.suite for case in collected}:
         raise Refusal(f"No case of the suite {', '.join(sorted(empty))} was found in: {' '.join(config.args)}")
-    if named and not option.tac_suite and not implied_suites(config, suites):
+    if named and not config.getoption("--tac-suite") and not implied_suites(config, suites):
         named.add(FALLBACK)  # the paths that named a suite may hold a user's own cases too
 
-    if option.tac_task:
-        wanted = {case for name in option.tac_task for case in _named(name, collected, named, defaults)}
+    if config.getoption("--tac-task"):
+        wanted = {case for name in config.getoption("--tac-task") for case in _named(name, collected, named, defaults)}
         return [case for case in matching if case in wanted]
     return [case for case in matching if case.suite in (named or defaults)]
 

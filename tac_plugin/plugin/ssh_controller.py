@@ -54,7 +54,7 @@ class SshController:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         host, channel = host_of(node), node.gateway.newchannel()
-        regrading, warn = self._config.option.tac_regrade, partial(self._warn, host)
+        regrading, warn = self._config.getoption("--tac-regrade"), partial(self._warn, host)
         self._channels[node.gateway.id] = ControllerChannel(channel, self._runtime.place.folder, regrading, warn)
         self._channels[node.gateway.id].open(self._timeout)
         folder = self._folder_names.get(host)
@@ -129,12 +129,12 @@ class SshController:
     def _refuse_unworkable(self) -> None:
         if self._runtime.settings.agent == "manual":
             raise pytest.UsageError("The `manual` agent holds cases open on this machine only. Leave out --tx ssh=.")
-        option = self._config.option
+        option, services = self._config.option, self._config.getoption("--tac-services")
         if option.setuponly or option.setupplan:
             raise pytest.UsageError("--setup-only and --setup-plan work on this machine only. Leave out --tx ssh=.")
-        if len({spec.ssh for spec in self._specs}) > 1 and option.tac_services not in (None, "localhost", *STACKS):
+        if len({spec.ssh for spec in self._specs}) > 1 and services not in (None, "localhost", *STACKS):
             raise pytest.UsageError(
-                f"Hosts would reset the stack at {option.tac_services} under one another's cases. "
+                f"Hosts would reset the stack at {services} under one another's cases. "
                 "Give each its own, with --tac-services compose or localhost."
             )
         for spec in self._specs:

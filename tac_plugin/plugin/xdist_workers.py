@@ -34,9 +34,9 @@ def pytest_xdist_auto_num_workers(config: pytest.Config) -> Generator[None, int,
     option, suites = config.option, dict(ChainMap(*config.hook.pytest_tac_suites(config=config), BUILT_IN))
     expected = _expected_services(config, suites)
     backends = backends_for(option, (suites[name] for name in expected))
-    if (option.tac_services or backends.services) != "compose":
+    if (config.getoption("--tac-services") or backends.services) != "compose":
         return wanted
-    each = worker_mb(option.tac_stack_images or backends.stack_images, [*chain(*expected.values())])
+    each = worker_mb(config.getoption("--tac-stack-images") or backends.stack_images, [*chain(*expected.values())])
     try:
         total = engine_mb()
     except Refusal:
@@ -52,7 +52,7 @@ def _expected_services(config: pytest.Config, suites: Mapping[str, "Suite"]) -> 
     from tac_plugin.plugin.selection import task_key
 
     listed = {name: {task_key(t): used for t, used in suite.listed_tasks().items()} for name, suite in suites.items()}
-    tasks = set(map(task_key, config.option.tac_task))
+    tasks = set(map(task_key, config.getoption("--tac-task")))
     if not (chosen := named_suites(config, suites) & suites.keys()):
         defaults = {name for name, suite in suites.items() if suite.runs_by_default}
         tasks = tasks.difference(*(listed[name] for name in defaults))
