@@ -30,7 +30,7 @@ class RunContext(Protocol):
 
 @dataclass(frozen=True)
 class Solution:
-    """A case's reference solution, and the readings that only it is given."""
+    """A case's reference solution, and the hints that only it is given."""
 
     script: Path
     hints: Mapping[str, object]
@@ -94,7 +94,7 @@ class Agent(ABC):
 
     @classmethod
     def equip(cls, runtime: RunContext, spec: SandboxSpec) -> SandboxSpec:
-        """What a case's sandbox is made from, given what the case asks for. No deadline runs meanwhile."""
+        """Adapt the spec of a case's sandbox to this agent. The phase's deadline is paused meanwhile."""
         return spec
 
     def __init__(self, assignment: Assignment) -> None:

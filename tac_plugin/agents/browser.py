@@ -34,7 +34,7 @@ class Browser:
         reply = self._driver.ask({"action": action, **arguments}) if self._driver else None
         memory = [OUT_OF_MEMORY] * (sandbox.count_memory_kills() > kills_before)
         if not self._driver:
-            self._rule_out_our_fault()
+            self._raise_unless_agent_broke_it()
             return Observation("\n".join([DAMAGED, *memory]))
         if reply is None:
             self.close()
@@ -66,7 +66,7 @@ class Browser:
                     origins.append({"origin": service.url, "localStorage": stored})
         return {"cookies": cookies, "origins": origins}
 
-    def _rule_out_our_fault(self) -> None:
+    def _raise_unless_agent_broke_it(self) -> None:
         """The agent can damage its own system, but not a sidecar's or a fresh one."""
         sandbox = self._assignment.sandbox
         sandbox.ping()

@@ -1,6 +1,6 @@
 """Drives Chromium in the sandbox: one JSON request a line in, one reply a line out. Sent as source, not imported.
 
-In a sidecar container the agent's files are elsewhere, so it asks the host to bring and take them.
+In a sidecar container it cannot reach the agent's files, so it asks the host to transfer them.
 """
 
 import base64
@@ -27,8 +27,9 @@ def exchange(message: dict[str, Any]) -> dict[str, Any]:
     return dict(json.loads(sys.stdin.readline()))
 
 
-def carry(direction: str, theirs: str, ours: Path) -> None:
-    if error := exchange({"carry": direction, "agent_path": theirs, "driver_path": str(ours)}).get("error"):
+def transfer(direction: str, agent_path: str, driver_path: Path) -> None:
+    reply = exchange({"transfer": direction, "agent_path": agent_path, "driver_path": str(driver_path)})
+    if error := reply.get("error"):
         raise OSError(error)
 
 
@@ -42,8 +43,8 @@ class Driver:
         self._context.set_default_navigation_timeout(60_000)
         self._context.add_cookies(setup["cookies"])
         self._folder = Path(setup["downloads"])
-        self._apart = setup["apart"]
-        if self._apart:
+        self._in_sidecar = setup["in_sidecar"]
+        if self._in_sidecar:
             # Playwright's own routing would hold up every request, and turn the cache off.
             self._devtools = browser.new_browser_cdp_session()
             self._devtools.on("Fetch.requestPaused", self._serve_file)
@@ -104,8 +105,8 @@ class Driver:
         self._element(ref).select_option(options)
 
     def upload(self, ref: str, path: str) -> None:
-        if self._apart:
-            carry("bring", path, file := Path(tempfile.mkdtemp(), Path(path).name))
+        if self._in_sidecar:
+            transfer("to_driver", path, file := Path(tempfile.mkdtemp(), Path(path).name))
         else:
             file = Path(path).resolve(strict=True)
         with self.page.expect_file_chooser() as chooser:
@@ -129,7 +130,7 @@ class Driver:
         path, request = unquote(urlsplit(paused["request"]["url"]).path), {"requestId": paused["requestId"]}
         with suppress(Error), tempfile.TemporaryDirectory() as folder:  # the page may have gone meanwhile
             try:
-                carry("show", path, copy := Path(folder, "copy"))
+                transfer("view", path, copy := Path(folder, "copy"))
             except OSError:
                 self._devtools.send("Fetch.failRequest", request | {"errorReason": "Failed"})
                 self._events.append(f"Cannot read {path}")
@@ -163,8 +164,8 @@ class Driver:
             download = self._downloads.pop(0)
             path = self._folder / Path(download.suggested_filename).name
             try:
-                if self._apart:
-                    carry("take", str(path), download.path())
+                if self._in_sidecar:
+                    transfer("to_agent", str(path), download.path())
                 else:
                     download.save_as(path)
                 self._events.append(f"Downloaded {path}")

@@ -1,4 +1,4 @@
-"""The host's end of the line to `browser_driver`, and the files that cross it when the browser is in a sidecar."""
+"""The host's connection to `browser_driver`. It also transfers files when the browser runs in a sidecar."""
 
 import json
 from contextlib import suppress
@@ -25,7 +25,7 @@ class DriverLink:
     def start(cls, sandbox: Sandbox, sessions: dict[str, Any]) -> "DriverLink | None":
         """None if Chromium does not start."""
         link = cls(sandbox)
-        if link.ask({**sessions, "downloads": DOWNLOADS, "apart": bool(sandbox.sidecar)}):
+        if link.ask({**sessions, "downloads": DOWNLOADS, "in_sidecar": bool(sandbox.sidecar)}):
             return link
         link.close()
         return None
@@ -34,8 +34,8 @@ class DriverLink:
         """None if the driver has stopped."""
         with suppress(OSError, ValueError):
             reply = self._exchange(request)
-            while self._sandbox.sidecar and "carry" in reply:
-                reply = self._exchange(self._carry(**reply))
+            while self._sandbox.sidecar and "transfer" in reply:
+                reply = self._exchange(self._transfer(**reply))
             return reply
         return None
 
@@ -49,11 +49,11 @@ class DriverLink:
             line += chunk
         return dict(json.loads(line))
 
-    def _carry(self, carry: str, agent_path: str, driver_path: str) -> dict[str, str]:
+    def _transfer(self, transfer: str, agent_path: str, driver_path: str) -> dict[str, str]:
         try:
-            if carry == "take":
+            if transfer == "to_agent":
                 self._sandbox.put(agent_path, self._tool_sandbox.get(driver_path, limit=TRANSFER_LIMIT))
-            elif carry == "bring":
+            elif transfer == "to_driver":
                 self._tool_sandbox.put(driver_path, self._sandbox.get(agent_path, limit=TRANSFER_LIMIT))
             else:
                 self._tool_sandbox.put(driver_path, self._file_or_listing(agent_path))

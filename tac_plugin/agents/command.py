@@ -27,13 +27,13 @@ class CommandAgent(Agent):
         }
 
     def work(self, message: str) -> Stop:
-        job, command = self.assignment, self.assignment.settings.agent_command or ""
+        assignment, command = self.assignment, self.assignment.settings.agent_command or ""
         self._attempts += 1
         self._brief = self._brief or message.strip()
-        job.trajectory.tell("user", message)
-        job.trajectory.act("", [action := Action("bash", {"command": command})])
-        with recording_traffic(job) as traffic:
-            result = job.sandbox.run(
+        assignment.trajectory.tell("user", message)
+        assignment.trajectory.act("", [action := Action("bash", {"command": command})])
+        with recording_traffic(assignment) as traffic:
+            result = assignment.sandbox.run(
                 command,
                 timeout=self._more_time(),
                 extension=self._more_time,
@@ -41,20 +41,20 @@ class CommandAgent(Agent):
             )
         # Agents print their prompt, and the brief alone would earn points from graders that search the trajectory.
         searched = "" if traffic.shows_work else result.output.replace(self._brief, "")
-        job.trajectory.observe(action, replace(observe_command(result), plain=searched))
-        if job.model:
-            job.model.status().check_limits()
+        assignment.trajectory.observe(action, replace(observe_command(result), plain=searched))
+        if assignment.model:
+            assignment.model.status().check_limits()
         if result.timed_out:
             return Stop("time_limit")
-        if job.model and not result.ok and not job.model.status().usage.turns:
-            job.model.check()
-            job.sandbox.check()
+        if assignment.model and not result.ok and not assignment.model.status().usage.turns:
+            assignment.model.check()
+            assignment.sandbox.check()
             raise Outage(f"the agent's command failed before the model had answered once:\n{result.output[-1500:]}")
         return Stop("submitted" if result.ok else "command_failed", result.output[-4000:])
 
     def _more_time(self) -> float:
         """A command that retries every refusal would keep a run that has spent its dollars waiting for hours."""
-        job = self.assignment
-        if not (job.model and job.settings.run_cost_limit):
-            return job.clock.remaining()
-        return 0 if job.model.status().over_budget else min(job.clock.remaining(), WATCH_SECONDS)
+        assignment = self.assignment
+        if not (assignment.model and assignment.settings.run_cost_limit):
+            return assignment.clock.remaining()
+        return 0 if assignment.model.status().over_budget else min(assignment.clock.remaining(), WATCH_SECONDS)

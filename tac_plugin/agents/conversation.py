@@ -1,4 +1,4 @@
-"""A tool-using conversation of ours with a model, as `react` and the briefcase judge hold it.
+"""A tool-using conversation with a model. The `react` agent and the briefcase judge both use it.
 
 The history is only appended to, which keeps the provider's cache and the model's signed reasoning valid. When it must
 shrink, it does so in one large step.
@@ -106,7 +106,7 @@ class Conversation:
             try:
                 reply = self._session.complete(self._messages(), tools=self._tools)
             except (ContextFull, ContentRefused, RequestRefused) as refusal:
-                if not self._give_way(refusal, size):
+                if not self._shrink_request(refusal, size):
                     raise
                 self._on_shortened(str(refusal))
             else:
@@ -143,7 +143,7 @@ class Conversation:
             self._turns, self._forgotten = [], True
         return True
 
-    def _give_way(self, refusal: Exception, size: _Size) -> bool:
+    def _shrink_request(self, refusal: Exception, size: _Size) -> bool:
         """Makes the next request smaller, if that may help."""
         if isinstance(refusal, ContentRefused):
             return not self._needs_latest and self._keep_pictures(0)
@@ -155,7 +155,7 @@ class Conversation:
         if not (answered := self._largest_answered):
             return False
         if size.pictures > answered.pictures:
-            # A model that takes no picture at all is the user's to decide on, and must not go on blind.
+            # A model that accepts no pictures must not silently go on without them. The user has to decide.
             if self._lower_picture_limit(size):
                 return True
             if not answered.pictures:

@@ -30,24 +30,26 @@ class ManualAgent(Agent):
         self._recording = threading.Lock()
 
     def work(self, message: str) -> Stop:
-        job = self.assignment
-        job.trajectory.tell("user", message)
+        assignment = self.assignment
+        assignment.trajectory.tell("user", message)
         self._messages.append(message)
         self._submitted.clear()
-        address, notice = socket_path(job.private_folder), job.folder / WAITING_FILE
+        address, notice = socket_path(assignment.private_folder), assignment.folder / WAITING_FILE
         with socket.create_server(str(address), family=socket.AF_UNIX) as listener:
             listener.settimeout(0.2)
-            brief = "\n\n".join(filter(None, [*self._messages, describe_services(job)]))
+            brief = "\n\n".join(filter(None, [*self._messages, describe_services(assignment)]))
             write_atomically(
                 notice, json.dumps({"format_version": FORMAT_VERSION, "socket": str(address), "brief": brief})
             )
-            job.progress(f"{job.case.task} is waiting for you; see: tac-eval waiting {job.folder.parents[3]}")
+            assignment.progress(
+                f"{assignment.case.task} is waiting for you; see: tac-eval waiting {assignment.folder.parents[3]}"
+            )
             try:
                 while not self._submitted.is_set():
-                    if job.clock.is_up():
+                    if assignment.clock.is_up():
                         return Stop("time_limit")
-                    job.check()
-                    job.sandbox.ping()
+                    assignment.check()
+                    assignment.sandbox.ping()
                     with suppress(TimeoutError):
                         in_background(self._serve, listener.accept()[0])
             finally:

@@ -52,8 +52,8 @@ class OpenClawAgent(Agent):
         self._briefing = [describe_services(assignment), HOW_IT_ENDS]
 
     def work(self, message: str) -> Stop:
-        job = self.assignment
+        assignment = self.assignment
         message, self._briefing = "\n\n".join(filter(None, [message.strip(), *self._briefing])), []
-        with recording_traffic(job):
-            words = self._openclaw.tell(message, job.clock, job.check)
-        return Stop("submitted" if words.is_whole else "no_action", words.text)
+        with recording_traffic(assignment):
+            reply = self._openclaw.tell(message, assignment.clock, assignment.check)
+        return Stop("submitted" if reply.is_complete else "no_action", reply.text)

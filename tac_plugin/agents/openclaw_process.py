@@ -22,10 +22,10 @@ OVERFLOWS = ("context_overflow", "compaction_failure")
 
 
 @dataclass(frozen=True)
-class LastWords:
+class FinalReply:
     text: str
-    """The model's own, from the gateway's log."""
-    is_whole: bool
+    """What the model wrote, taken from the gateway's log."""
+    is_complete: bool
     """False if the reply was empty, cut off, or a tool call that OpenClaw gave up on."""
 
 
@@ -37,7 +37,7 @@ class OpenClaw:
         self._log = folder / "openclaw.log"
         sandbox.put(CONFIG, json.dumps(config), mode=0o600)
 
-    def tell(self, message: str, clock: AgentClock, watch: Callable[[], None]) -> LastWords:
+    def tell(self, message: str, clock: AgentClock, watch: Callable[[], None]) -> FinalReply:
         """Runs until the model stops calling tools. `watch` is called every second, and may raise an `Outage`."""
         outages: list[Outage] = []
 
@@ -60,9 +60,9 @@ class OpenClaw:
             raise outages[0]
         self._session.settle()
         self._session.check()
-        return self._ending(result)
+        return self._final_reply(result)
 
-    def _ending(self, result: CommandResult) -> LastWords:
+    def _final_reply(self, result: CommandResult) -> FinalReply:
         status, calls, report = self._session.status(), list(self._calls.new_calls()), self._report()
         status.check_limits()
         if status.refused:
@@ -81,12 +81,12 @@ class OpenClaw:
                 raise _overflow(message, status.usage.turns)
             case ({"reply": reply, "finish_reason": reason}, {"meta": {"aborted": False, **meta}}):
                 text = reply.get("content") or ""
-                is_whole = bool(text.strip()) and reason != "length" and "tool_calls" not in reply
+                is_complete = bool(text.strip()) and reason != "length" and "tool_calls" not in reply
                 match meta.get("error"):
                     case None if result.ok or "tool_calls" not in reply:
-                        return LastWords(text, is_whole)
+                        return FinalReply(text, is_complete)
                     case {"kind": "incomplete_turn"}:
-                        return LastWords(text, is_whole=False)
+                        return FinalReply(text, is_complete=False)
         memory = " The sandbox ran out of memory (tac_memory_mb)." * result.out_of_memory
         raise Outage(f"OpenClaw failed with exit code {result.exit_code}.{memory} It said:\n{result.output[-1500:]}")
 

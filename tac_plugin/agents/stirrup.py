@@ -50,24 +50,24 @@ class StirrupSettings(BaseModel, extra="forbid", strict=True):
 
 
 def stirrup_system(sandboxes: SandboxProvider, progress: Callable[[str], None]) -> str:
-    def furnish(sandbox: Sandbox) -> None:
+    def install(sandbox: Sandbox) -> None:
         progress("Installing Stirrup (once; a minute or two)")
         debian.install_python_libraries(sandbox, "requirements.txt", "stirrup")
 
-    return sandboxes.derive(SandboxSpec(network="packages"), debian.recipe("requirements.txt", "stirrup"), furnish)
+    return sandboxes.derive(SandboxSpec(network="packages"), debian.recipe("requirements.txt", "stirrup"), install)
 
 
 class StirrupAgent(Agent):
     model_use = "required"
     interface = Interface(shell="code_exec", finish="finish", abandon="abandon_task_finish", takes_system_prompt=True)
     time_limit = 36_000
-    _start_room: ClassVar["partial[Sandbox]"]
+    _start_loop_sandbox: ClassVar["partial[Sandbox]"]
 
     @classmethod
     def prepare(cls, runtime: RunContext) -> None:
         StirrupSettings.read(runtime.settings.harness_settings)
         system = stirrup_system(runtime.sandboxes, runtime.progress)
-        cls._start_room = partial(runtime.sandboxes.start, SandboxSpec(system=system))
+        cls._start_loop_sandbox = partial(runtime.sandboxes.start, SandboxSpec(system=system))
 
     def __init__(self, assignment: Assignment) -> None:
         """Waits for Stirrup to load, so that this costs none of the agent's time."""
@@ -76,35 +76,35 @@ class StirrupAgent(Agent):
         self._model = assignment.model
         self._unsent: list[str] = []
         with ExitStack() as on_failure:
-            self._room = on_failure.enter_context(type(self)._start_room())
-            self._room.put(LOOP, Path(__file__).with_name("stirrup_loop.py").read_bytes())
-            self._line = self._room.spawn(f"exec {TOOL_PYTHON} -I {LOOP} 2> {LOG}")
-            self._receive()  # it asks for its orders
-            self._exchange(self._orders())
+            self._loop_sandbox = on_failure.enter_context(type(self)._start_loop_sandbox())
+            self._loop_sandbox.put(LOOP, Path(__file__).with_name("stirrup_loop.py").read_bytes())
+            self._stream = self._loop_sandbox.spawn(f"exec {TOOL_PYTHON} -I {LOOP} 2> {LOG}")
+            self._receive()  # it asks for its config
+            self._exchange(self._config())
             on_failure.pop_all()
 
     def work(self, message: str) -> Stop:
         try:
             with recording_traffic(self.assignment):
-                said = self._serve(message)
+                received = self._serve(message)
         finally:
             # No request carries the last turn's results, and graders search for them.
             while self._unsent:
-                self.assignment.trajectory.overhear(self._unsent.pop(0))
-        if said["reason"] == "context_full" and not self._model.status().usage.turns:
+                self.assignment.trajectory.transcribe(self._unsent.pop(0))
+        if received["reason"] == "context_full" and not self._model.status().usage.turns:
             # Endpoints count the room reserved for the reply, so too much of it fails every case alike.
             raise ModelOutage(
-                f"not even the brief fits the context; lower max_tokens in tac_harness_settings. {said['detail']}"
+                f"not even the brief fits the context; lower max_tokens in tac_harness_settings. {received['detail']}"
             )
-        return Stop(said["reason"], said.get("answer", ""))
+        return Stop(received["reason"], received.get("answer", ""))
 
     def close(self) -> None:
-        self._room.close()
+        self._loop_sandbox.close()
 
-    def _orders(self) -> Json:
-        job = self.assignment
-        own = StirrupSettings.read(job.settings.harness_settings)
-        gateway = gateway_env(replace(job, sandbox=self._room), adapted=True)
+    def _config(self) -> Json:
+        assignment = self.assignment
+        own = StirrupSettings.read(assignment.settings.harness_settings)
+        gateway = gateway_env(replace(assignment, sandbox=self._loop_sandbox), adapted=True)
         return {
             "client": {
                 "model": gateway["TAC_MODEL"],
@@ -114,10 +114,10 @@ class StirrupAgent(Agent):
                 "context_window_tokens": own.context_window_tokens,
             },
             "context_summarization_cutoff": own.context_summarization_cutoff,
-            "max_turns": job.settings.max_turns,
-            "vision": job.settings.vision,
-            "system_prompt": job.system_prompt,
-            "services": describe_services(job),
+            "max_turns": assignment.settings.max_turns,
+            "vision": assignment.settings.vision,
+            "system_prompt": assignment.system_prompt,
+            "services": describe_services(assignment),
         }
 
     def _serve(self, message: str) -> Json:
@@ -128,24 +128,24 @@ class StirrupAgent(Agent):
             "find": self._find,
             "read": self._read,
         }
-        said = self._exchange({"message": message})
-        while (request := said.pop("request")) != "work":
+        received = self._exchange({"message": message})
+        while (request := received.pop("request")) != "work":
             # Time never cuts a model call short, or an endpoint that hangs would pass for a slow agent.
             if self.assignment.clock.is_up():
                 raise OutOfTime("the agent's time is up")
-            reply = handlers[request](**said)
+            reply = handlers[request](**received)
             self.assignment.check()
-            said = self._exchange(reply)
-        return said
+            received = self._exchange(reply)
+        return received
 
     def _allow_turn(self) -> Json:
         self._unsent.clear()
         return {}
 
     def _run(self, command: str) -> Json:
-        job = self.assignment
-        timeout = job.clock.timeout(job.settings.command_timeout)
-        result = job.sandbox.run(command, timeout=timeout)
+        assignment = self.assignment
+        timeout = assignment.clock.timeout(assignment.settings.command_timeout)
+        result = assignment.sandbox.run(command, timeout=timeout)
         self._unsent.append(result.output)
         if result.timed_out:
             details = f"{result.output}\n[The command was ended after {timeout:g} s, with all that it started.]"
@@ -167,18 +167,18 @@ class StirrupAgent(Agent):
 
     def _exchange(self, reply: Json) -> Json:
         with suppress(BrokenPipeError):
-            self._line.write(json.dumps(reply).encode() + b"\n")
+            self._stream.write(json.dumps(reply).encode() + b"\n")
         return self._receive()
 
     def _receive(self) -> Json:
         line = b""
         while not line.endswith(b"\n"):
-            line += self._line.receive() or self._explain_crash()
+            line += self._stream.receive() or self._explain_crash()
         return dict(json.loads(line))
 
     def _explain_crash(self) -> NoReturn:
         self._model.check()
-        self._room.check()
-        status = (self._line.result or {}).get("exit_code")
-        log = self._room.get(LOG)[-2000:].decode(errors="replace").strip()
+        self._loop_sandbox.check()
+        status = (self._stream.result or {}).get("exit_code")
+        log = self._loop_sandbox.get(LOG)[-2000:].decode(errors="replace").strip()
         raise Outage(f"Stirrup stopped with status {status}. Its log ends:\n{log}")

@@ -41,13 +41,13 @@ REFUSALS = {
 }
 NO_SUMMARY = "Summarizer response contained no text"
 
-# Whatever a library prints goes to the log, and not into the line.
-_line = os.fdopen(os.dup(1), "w")
+# Whatever a library prints goes to the log, so that it cannot corrupt the JSON stream.
+_stream = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)
 
 
 def ask(request: str, **arguments: object) -> Json:
-    print(json.dumps({"request": request, **arguments}), file=_line, flush=True)
+    print(json.dumps({"request": request, **arguments}), file=_stream, flush=True)
     return dict(json.loads(sys.stdin.readline()))
 
 
@@ -102,8 +102,8 @@ class Client(ChatCompletionsClient):
         return response
 
 
-class Watcher:
-    """Stands in for Stirrup's console logger, and hears only of the steps."""
+class StepLogger:
+    """Replaces Stirrup's console logger, and ignores everything but `on_step`."""
 
     depth = 0
 
@@ -127,24 +127,24 @@ ABANDON_TOOL = Tool(
 
 
 class Loop:
-    def __init__(self, orders: Json) -> None:
-        self._orders = orders
-        self._client = Client(**orders["client"])
+    def __init__(self, config: Json) -> None:
+        self._config = config
+        self._client = Client(**config["client"])
         self._history: list[Any] = []
         self._agent = Agent(
             self._client,
             "stirrup",
-            max_turns=orders["max_turns"],
-            system_prompt=orders["services"],
-            tools=[CaseSandbox(), *([ViewImageToolProvider()] if orders["vision"] else [])],
+            max_turns=config["max_turns"],
+            system_prompt=config["services"],
+            tools=[CaseSandbox(), *([ViewImageToolProvider()] if config["vision"] else [])],
             finish_tool=[SIMPLE_FINISH_TOOL, ABANDON_TOOL],
-            context_summarization_cutoff=orders["context_summarization_cutoff"],
-            logger=Watcher(self._count_turns),
+            context_summarization_cutoff=config["context_summarization_cutoff"],
+            logger=StepLogger(self._count_turns),
         )
 
     async def serve(self) -> None:
         async with self._agent.session(cache_on_interrupt=False) as session:
-            given = self._orders["system_prompt"]
+            given = self._config["system_prompt"]
             prompt = session._build_system_prompt() if given is None else given
             session._build_system_prompt = lambda: prompt
             stop: Json = {}
@@ -166,7 +166,7 @@ class Loop:
 
     def _count_turns(self, steps: int, *_: object) -> None:
         """The limit counts summaries and earlier attempts too, and Stirrup's reminders have to agree with it."""
-        self._agent._max_turns = steps + self._orders["max_turns"] - self._client.calls
+        self._agent._max_turns = steps + self._config["max_turns"] - self._client.calls
 
 
 def _stop_reason(error: Exception) -> str | None:
@@ -179,4 +179,4 @@ def _stop_reason(error: Exception) -> str | None:
 
 
 if __name__ == "__main__":
-    asyncio.run(Loop(ask("orders")).serve())
+    asyncio.run(Loop(ask("config")).serve())

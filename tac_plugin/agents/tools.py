@@ -17,7 +17,7 @@ Ref = Annotated[str, Field(description="The element's ref in the page as last sh
 
 
 # Runs in a sandbox, since decoding an image means running a decoder on the agent's file.
-_TO_JPEG = """
+TO_JPEG = """
 import base64, io, sys
 from PIL import Image, ImageOps
 try:
@@ -101,9 +101,7 @@ class ViewImage(Tool):
             picture = sandbox.get(self.path)
         except OSError as error:
             return Observation(f"Cannot open the image: {error.strerror}: {self.path}")
-        result = tool_sandbox(sandbox).run(
-            [TOOL_PYTHON, "-I", "-c", _TO_JPEG], timeout=context.timeout(), stdin=picture
-        )
+        result = tool_sandbox(sandbox).run([TOOL_PYTHON, "-I", "-c", TO_JPEG], timeout=context.timeout(), stdin=picture)
         try:
             if result.ok:
                 return Observation(f"The image {self.path}:", image=b64decode(result.output.split()[-1], validate=True))

@@ -18,7 +18,7 @@ POLL_SECONDS = 0.2
 
 _forwarded: WeakSet[Sandbox] = WeakSet()
 # A further attempt goes on where the last one ended.
-_retellings: WeakKeyDictionary[ModelSession, TrajectoryBuilder] = WeakKeyDictionary()
+_builders: WeakKeyDictionary[ModelSession, TrajectoryBuilder] = WeakKeyDictionary()
 
 
 def gateway_env(assignment: Assignment, *, adapted: bool = False) -> dict[str, str]:
@@ -53,26 +53,26 @@ def recording_traffic(assignment: Assignment) -> Iterator[TrajectoryBuilder]:
     if not model:
         yield TrajectoryBuilder(trajectory, list)
         return
-    if model not in _retellings:
-        _retellings[model] = TrajectoryBuilder(trajectory, model.follow(assignment.folder).new_calls)
-    retelling = _retellings[model]
+    if model not in _builders:
+        _builders[model] = TrajectoryBuilder(trajectory, model.follow(assignment.folder).new_calls)
+    builder = _builders[model]
     ended = threading.Event()
 
     def follow() -> None:
         while not ended.wait(POLL_SECONDS):
-            retelling.catch_up()
+            builder.catch_up()
 
     with ThreadPoolExecutor(1) as pool:
         following = pool.submit(follow)
         try:
-            yield retelling
+            yield builder
             model.settle()
         finally:
             ended.set()
             following.result()
-            retelling.catch_up()
+            builder.catch_up()
     status = model.status()
-    retelling.catch_up()
+    builder.catch_up()
     trajectory.account(status.usage)
     if status.refused:
         raise ModelOutage(f"the gateway could not pass on the agent's last request: {status.refused}")

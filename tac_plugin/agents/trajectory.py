@@ -21,9 +21,9 @@ Json = dict[str, Any]
 @dataclass(frozen=True)
 class Observation:
     shown: str
-    """What the agent is told, which may be cut and may hold words of ours."""
+    """What the agent is shown. It may be truncated, and may include notices of ours."""
     plain: str = ""
-    """What the world answered, whole and with nothing added."""
+    """The raw output, which goes into the transcript that graders search."""
     image: bytes | None = None
     """A JPEG."""
     pictures: Sequence[Json] = ()
@@ -64,10 +64,6 @@ class Trajectory:
         self.told[message.strip()] += 1
         self._add({"source": source, "message": _content(message, pictures)})
 
-    def overhear(self, plain: str) -> None:
-        """Let graders see an answer of the world's that reached the model as a message, and not as a tool's result."""
-        self._transcribe(plain)
-
     def act(
         self, message: str, actions: Sequence[Action] = (), usage: Usage | None = None, reasoning: str | None = None
     ) -> None:
@@ -82,7 +78,7 @@ class Trajectory:
         self._add(step)
         # An element's ref is an id of ours, and some graders search for bare digits.
         values = (value for action in actions for name, value in action.arguments.items() if name != "ref")
-        self._transcribe(message, *strings_in(list(values)))
+        self.transcribe(message, *strings_in(list(values)))
 
     def observe(self, action: Action, observation: Observation) -> None:
         """Add a result to the step that holds `action`, which need not be the last."""
@@ -94,7 +90,7 @@ class Trajectory:
             results = step.setdefault("observation", {"results": []})["results"]
             results.append({"source_call_id": action.id, "content": _content(observation.shown, pictures)})
             self._encoded_steps[step["step_id"] - 1] = _encode(step)
-            self._transcribe(observation.plain)
+            self.transcribe(observation.plain)
             self._save()
 
     def account(self, usage: Usage) -> None:
@@ -112,7 +108,8 @@ class Trajectory:
             self._encoded_steps.append(_encode(step))
             self._save()
 
-    def _transcribe(self, *texts: str) -> None:
+    def transcribe(self, *texts: str) -> None:
+        """Add to the text that graders search, without adding a step."""
         with self._transcript.open("a", encoding="utf-8", errors="replace") as file:
             file.writelines(f"{text}\n" for text in texts if text)
 

@@ -32,7 +32,7 @@ class _Message:
 class TrajectoryBuilder:
     def __init__(self, trajectory: Trajectory, new_calls: Callable[[], Iterable[Json]]) -> None:
         self.saw_results = False
-        """Whether the traffic has shown anything that the world answered to the agent."""
+        """Whether the traffic has shown the output of any of the agent's actions."""
         self._trajectory = trajectory
         self._new_calls = new_calls
         self._logged: list[Json] = []
@@ -125,7 +125,7 @@ class TrajectoryBuilder:
                 if message.role == "user" and before and before.role == "assistant" and not self._tools:
                     # An agent with no tools writes its commands as text, and is given their output as the user's words.
                     self.saw_results = True
-                    self._trajectory.overhear(_searchable(message.text))
+                    self._trajectory.transcribe(_searchable(message.text))
             self._told[text] += 1
         self._occurrences |= counts
 

@@ -18,7 +18,7 @@ from tac_plugin.trial.agent_phase import gets_another_attempt, run_agent, save_s
 from tac_plugin.trial.regrading import load_submission, restore_submission
 from tac_plugin.trial.runtime import Runtime
 from tac_plugin.trial.trial import Trial
-from tac_plugin.trial.unsaved_state.case_code import is_harness, module_of, outwards
+from tac_plugin.trial.unsaved_state.case_code import is_harness, module_of, stack_from
 from tac_plugin.trial.work import Work
 
 
@@ -108,7 +108,7 @@ def _run_body(trial: Trial, body: Callable[[], object], on_agent_run: Callable[[
 
 def _body_frames() -> list[FrameType]:
     """The frames of the case's own functions that led to this call, innermost first."""
-    frames = takewhile(lambda frame: frame.f_code is not _run_body.__code__, outwards(sys._getframe(1)))
+    frames = takewhile(lambda frame: frame.f_code is not _run_body.__code__, stack_from(sys._getframe(1)))
     return [frame for frame in frames if not is_harness(module_of(frame))]
 
 

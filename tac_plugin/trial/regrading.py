@@ -17,14 +17,14 @@ from tac_plugin.stacks.replaying import ReplayedService
 from tac_plugin.stacks.service import Service
 from tac_plugin.trial.trial import Trial
 from tac_plugin.trial.unsaved_state.host_reads import HostReads
-from tac_plugin.trial.unsaved_state.memory import Memory
+from tac_plugin.trial.unsaved_state.memory import MemorySnapshot
 from tac_plugin.util.files import write_atomically
 from tac_plugin.util.private_folder import socket_path
 
 MACHINE_IS_GONE = "its grader examines the agent's machine, such as a server left running, and that is gone"
 NOT_SAVED = "its grader may depend on state that was not saved"
 SANDBOXED_AGENTS = ("react", "reference", "noop", "command", "stirrup", "openclaw")
-"""Any other may run on the host, and change what it likes there."""
+"""Any other agent may run on the host, where it can change anything."""
 
 
 def load_submission(trial: Trial) -> None:
@@ -61,7 +61,7 @@ def restore_submission(
     if not trial.setup.restores_itself:
         if (world.finish_arranging(), trial.setup.task_hash) != (saved.inputs_hash, saved.task_hash):
             raise InputsChanged("the brief or the generated inputs are no longer those that the agent was given")
-        _require_complete_evidence(trial, submission, Memory(body), until_graded)
+        _require_complete_evidence(trial, submission, MemorySnapshot(body), until_graded)
         for name, service in world.services.items():
             assert isinstance(service, HostedService)
             service.service.restore(_snapshot(trial, name))
@@ -83,7 +83,9 @@ def start_saved_service(trial: Trial, name: str, day: date) -> None:
     trial.world.on_close(service.close)
 
 
-def _require_complete_evidence(trial: Trial, submission: Submission, memory: Memory, until_graded: ExitStack) -> None:
+def _require_complete_evidence(
+    trial: Trial, submission: Submission, memory: MemorySnapshot, until_graded: ExitStack
+) -> None:
     trial.world.tracker.finish_arranging(memory)
     then, now = submission.case_state, trial.world.tracker.state
     if now.unsaved:

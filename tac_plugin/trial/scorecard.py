@@ -88,7 +88,7 @@ class Scorecard:
         return phase == "grading" and (scored_as(error, phase) is not None or isinstance(error, self._other_misses))
 
     def adopt(self, checkpoints: list[CheckpointResult], earned: int | float) -> None:
-        """Take the verdict of a grader that applies its own scoring rule."""
+        """Take the points of a grader that applies its own scoring rule."""
         self.checkpoints, self._adopted = checkpoints, earned
         self.total = self.total or sum(checkpoint.points for checkpoint in checkpoints)
 
@@ -97,8 +97,8 @@ class Scorecard:
         if self.total is None:
             raise MalformedCase("the case declares no points")
         unreached = self.total - sum(checkpoint.points for checkpoint in self.checkpoints)
-        # The agent's work decides which way a body goes, so no way through it may be an error that another is not.
-        if unreached > 0 and (miss or self._passed_checkpoint_by()):
+        # The agent's work decides which branch a body takes, so an early exit must be a miss and not an error.
+        if unreached > 0 and (miss or self._skipped_a_checkpoint()):
             reason = explain(miss) if miss else "the case ended without them"
             rest = CheckpointResult(name="checkpoints not reached", points=unreached, earned=0, reason=reason)
             self.checkpoints.append(rest)
@@ -110,7 +110,7 @@ class Scorecard:
             last, self._adopted = self.checkpoints[-1], None
             last.earned, last.reason = 0, readable(f"{last.reason}\nafter it: {explain(miss)}".strip())
 
-    def _passed_checkpoint_by(self) -> bool:
+    def _skipped_a_checkpoint(self) -> bool:
         """Whether the body holds a use of `checkpoint` that did not run, as after an early `return`."""
         if not self.body:
             return False

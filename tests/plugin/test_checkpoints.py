@@ -248,3 +248,36 @@ def test_no_way_through_a_body_is_an_error_for_poor_work_alone(tmp_path, sandbox
     points = {result.task: result.earned for result in outcome.run.results}
     assert points == {"trailing_good": 3, "trailing_poor": 2, "returning_good": 3, "returning_poor": 1}
     assert "after it: a is missing" in outcome["trailing_poor"].checkpoints[-1].reason
+
+
+def test_a_case_that_breaks_the_order_of_the_phases_is_an_error(tmp_path, sandboxes):
+    source = """
+    import pytest
+
+    pytestmark = pytest.mark.tac(points=1)
+
+    @pytest.fixture
+    def work(agent):
+        return agent.run("true")
+
+    def test_late_set_up(agent, checkpoint, sandbox, tac_trial):
+        tac_trial.set_up(tac_trial.setup)
+        agent.run("true")
+        with checkpoint("never"):
+            assert True
+
+    def test_agent_in_a_fixture(agent, checkpoint, work):
+        with checkpoint("never"):
+            assert True
+
+    def test_agent_twice(agent, checkpoint):
+        agent.run("true")
+        agent.run("true")
+        with checkpoint("never"):
+            assert True
+    """
+    outcome = Project(tmp_path, {"test_cases.py": source}).pytest(*OBEDIENT)
+    assert [result.error.kind for result in outcome.run.results] == ["case"] * 3
+    assert "once its sandbox has started" in outcome["late_set_up"].error.message
+    assert "outside its body" in outcome["agent_in_a_fixture"].error.message
+    assert "more than once" in outcome["agent_twice"].error.message

@@ -36,7 +36,7 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class ProbeResults:
     reasons: Mapping[str, str]
     """Why each probe failed, by its name. A probe that passed has an empty reason."""
 
@@ -73,7 +73,7 @@ class HiddenTests:
 
     def run(
         self, files: Files, probes: Sequence[Probe], *, setup: str = "", preload: Sequence[str] = (), seconds: int = 5
-    ) -> Verdicts:
+    ) -> ProbeResults:
         """Evaluate each probe, after the code `setup`, on a new copy of `files`. The libraries in `preload` are
         imported once for all."""
         if not probes or len({probe.name for probe in probes}) < len(probes):
@@ -82,7 +82,7 @@ class HiddenTests:
             compile(source, "a hidden test", mode)  # the case's own slip must not pass for the agent's
         jobs = [Job(0, setup, probe.expression) for probe in probes]
         answers = self._evaluate([files], jobs, preload=preload, seconds=seconds)
-        return Verdicts({probe.name: _fault(probe, answer) for probe, answer in zip(probes, answers, strict=True)})
+        return ProbeResults({probe.name: _fault(probe, answer) for probe, answer in zip(probes, answers, strict=True)})
 
     def challenge(
         self, tests: Files, *, sound: Mapping[str, Files], faulty: Mapping[str, Files], seconds: int = 10

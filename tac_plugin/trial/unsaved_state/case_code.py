@@ -22,7 +22,7 @@ def is_case_code(namespace: Mapping[str, Any]) -> bool:
     return not file.startswith(LIBRARY_FOLDERS) or name.rpartition(".")[2].startswith(("test_", "conftest"))
 
 
-def outwards(frame: FrameType | None) -> Iterator[FrameType]:
+def stack_from(frame: FrameType | None) -> Iterator[FrameType]:
     while frame:
         yield frame
         frame = frame.f_back
@@ -34,9 +34,9 @@ def module_of(frame: FrameType) -> str:
 
 def running_in_background() -> str | None:
     """A function of the project that another thread is in."""
-    own = next(reversed(list(outwards(sys._getframe()))))
+    own = next(reversed(list(stack_from(sys._getframe()))))
     for innermost in sys._current_frames().values():
-        frames = list(outwards(innermost))
+        frames = list(stack_from(innermost))
         if frames[-1] is not own and (found := [frame for frame in frames if is_case_code(frame.f_globals)]):
             return found[-1].f_code.co_name
     return None

@@ -9,13 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tac_plugin.trial.unsaved_state.case_code import LIBRARY_FOLDERS, is_case_code, is_harness, module_of, outwards
+from tac_plugin.trial.unsaved_state.case_code import LIBRARY_FOLDERS, is_case_code, is_harness, module_of, stack_from
 
 _STARTS_PROGRAM = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.fork"}
 _CALLS = {"socket.connect", "socket.sendto", "socket.getaddrinfo"}
 _READS = {"open", "os.stat", "os.listdir", "os.scandir", "sqlite3.connect"}
-_HEARD = {*_STARTS_PROGRAM, *_CALLS, *_READS, "os.mkdir"}
-_SELF_SERVING = ("importlib", "linecache", "mimetypes", "zoneinfo", "_pytest")
+_WATCHED = {*_STARTS_PROGRAM, *_CALLS, *_READS, "os.mkdir"}
+_READ_OWN_FILES = ("importlib", "linecache", "mimetypes", "zoneinfo", "_pytest")
 
 _watching: list["HostReads"] = []
 
@@ -46,7 +46,7 @@ class HostReads:
             os.stat = real_stat
             _watching.remove(self)
 
-    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+    def record(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _STARTS_PROGRAM:
             self.first = "runs a program on the host"
         elif event in _CALLS:
@@ -71,20 +71,20 @@ class HostReads:
 @cache
 def _install_hook() -> None:
     """Once, since a hook cannot be removed."""
-    sys.addaudithook(_hear)
+    sys.addaudithook(_audit_hook)
 
 
-def _hear(event: str, arguments: tuple[Any, ...]) -> None:
-    if _watching and event in _HEARD and not _watching[-1].first and _is_done_by_case():
-        _watching[-1].hear(event, arguments)
+def _audit_hook(event: str, arguments: tuple[Any, ...]) -> None:
+    if _watching and event in _WATCHED and not _watching[-1].first and _is_done_by_case():
+        _watching[-1].record(event, arguments)
 
 
 def _is_done_by_case() -> bool:
     """By its code, or by a library that its code has called."""
-    for frame in outwards(sys._getframe(2)):
+    for frame in stack_from(sys._getframe(2)):
         if is_case_code(frame.f_globals):
             return True
         module = module_of(frame)
-        if frame.f_code.co_name != "audited_stat" and (is_harness(module) or module.startswith(_SELF_SERVING)):
+        if frame.f_code.co_name != "audited_stat" and (is_harness(module) or module.startswith(_READ_OWN_FILES)):
             return False
     return False

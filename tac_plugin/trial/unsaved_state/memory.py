@@ -30,8 +30,8 @@ _NOT_ENTERED = (logging.Logger, logging.Handler, threading.Thread, FrameType, Co
 _RUNNER = ("_pytest", "pluggy", "xdist")
 
 
-class Memory:
-    """A picture of it at one moment. Our own objects are left out, since a run saves what they stand for."""
+class MemorySnapshot:
+    """The harness's own objects are left out, since a run saves the state behind them."""
 
     def __init__(self, frames: Sequence[FrameType]) -> None:
         self.can_change = False
@@ -44,7 +44,7 @@ class Memory:
         self._contents = {name: list(self._walk(name, value)) for name, value in (named | variables).items()}
         self._variables = list(variables)
 
-    def changed_since(self, earlier: "Memory") -> str | None:
+    def changed_since(self, earlier: "MemorySnapshot") -> str | None:
         return next((name for name, held in self._contents.items() if held != earlier._contents.get(name)), None)
 
     def clock_reading(self, since: float) -> str | None:

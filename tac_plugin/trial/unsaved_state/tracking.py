@@ -1,4 +1,4 @@
-"""The ways from an agent to a grader that pass by the saved workspace and services."""
+"""Detecting state that reaches a grader outside the saved workspace and services, which a regrade would lack."""
 
 import hashlib
 import sys
@@ -10,8 +10,8 @@ from types import FrameType
 from tac_plugin.runs.submission import CaseState
 from tac_plugin.sandbox.guest.wire import Json
 from tac_plugin.sandbox.handle import Sandbox
-from tac_plugin.trial.unsaved_state.case_code import is_harness, module_of, outwards, running_in_background
-from tac_plugin.trial.unsaved_state.memory import Memory
+from tac_plugin.trial.unsaved_state.case_code import is_harness, module_of, running_in_background, stack_from
+from tac_plugin.trial.unsaved_state.memory import MemorySnapshot
 
 
 class StateTracker:
@@ -21,10 +21,10 @@ class StateTracker:
         self._arranging = True
 
     def on_sandbox_request(self, request: Json, payload: bytes, reply: bytes) -> None:
-        """What the case itself does with the sandbox before the agent starts. No other digest covers that."""
+        """Digest what the case itself does with the sandbox before the agent starts. No other digest covers that."""
         if not self._arranging:
             return
-        callers = map(module_of, outwards(sys._getframe(1)))
+        callers = map(module_of, stack_from(sys._getframe(1)))
         if is_harness(next(module for module in callers if module != Sandbox.__module__)):
             return
         if request["op"] == "listen":
@@ -35,7 +35,7 @@ class StateTracker:
         self.state.sandbox_requests = _chained(self.state.sandbox_requests, asked + payload)
         self.state.sandbox_replies = _chained(self.state.sandbox_replies, reply)
 
-    def finish_arranging(self, memory: Memory) -> None:
+    def finish_arranging(self, memory: MemorySnapshot) -> None:
         if not self._arranging:
             return
         self._arranging = False
@@ -47,10 +47,10 @@ class StateTracker:
 
     @contextmanager
     def while_agent_works(self, body: Sequence[FrameType]) -> Iterator[None]:
-        before = Memory(body)
+        before = MemorySnapshot(body)
         self.finish_arranging(before)
         yield
-        if name := Memory(body).changed_since(before):
+        if name := MemorySnapshot(body).changed_since(before):
             self._note(f"its `{name}` changed while the agent worked")
 
     def _note(self, reason: str) -> None:

@@ -59,7 +59,7 @@ class OpenClawHarness(Harness):
             if not record.saw_results:
                 faults = NOT_LOOKED
             else:
-                faults = " ".join(collector.add_sealed(words.text)) if words.is_whole else NOT_WHOLE
+                faults = " ".join(collector.add_sealed(words.text)) if words.is_complete else NOT_WHOLE
             if not collector.unjudged:
                 return
             message = REMINDER.format(

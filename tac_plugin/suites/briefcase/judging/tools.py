@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, Field
 
 from tac_plugin.agents.execution import TOOL_PYTHON, observe_command
-from tac_plugin.agents.tools import _TO_JPEG
+from tac_plugin.agents.tools import TO_JPEG
 from tac_plugin.suites.briefcase.judging.evidence import as_text, enclose
 from tac_plugin.suites.briefcase.judging.harness import JudgeConversation
 from tac_plugin.suites.briefcase.rendering import RenderedImage
@@ -89,7 +89,7 @@ class JudgeViewImage(JudgeTool):
             content = conversation.sandbox.get(self.path)
         except OSError as error:
             return JudgeToolResult(f"Cannot open the image: {error.strerror}: {self.path}")
-        result = conversation.sandbox.run([TOOL_PYTHON, "-I", "-c", _TO_JPEG], timeout=seconds, stdin=content)
+        result = conversation.sandbox.run([TOOL_PYTHON, "-I", "-c", TO_JPEG], timeout=seconds, stdin=content)
         if not result.ok:
             return JudgeToolResult(enclose(observe_command(result).shown, conversation.collector.seal))
         return JudgeToolResult(
