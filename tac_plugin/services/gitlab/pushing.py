@@ -50,7 +50,10 @@ class Outbox:
         shas = self._git("fast-import", "--quiet", "--force", stdin=stream).decode().split()
         moved = {commit.branch: sha for commit, sha in zip(commits, shas, strict=True)}
         revisions = "\n".join([*moved.values(), *(f"^{sha}" for sha in self._tips.values())])
-        pack = self._git("pack-objects", "--quiet", "--revs", "--stdout", stdin=f"{revisions}\n".encode())
+        # With several threads, the bytes of the pack depend on timing.
+        pack = self._git(
+            "pack-objects", "--quiet", "--threads=1", "--revs", "--stdout", stdin=f"{revisions}\n".encode()
+        )
         orders = [f"{self._tips.get(branch, NOTHING)} {sha} refs/heads/{branch}" for branch, sha in moved.items()]
         orders[0] += "\0report-status"
         self._tips |= moved
