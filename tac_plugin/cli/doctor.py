@@ -17,7 +17,7 @@ NAME_WIDTH = 18
 
 
 class Planner:
-    """Makes the choices of a run, with none of its preparations."""
+    """Selects a run's cases and backends, but prepares nothing."""
 
     def __init__(self) -> None:
         self.choice: Choice | None = None
@@ -109,7 +109,7 @@ def _examine(choice: Choice, no_backends: Exception | None, checklist: Checklist
     engine = choice.uses_engine and check("engine", containers.check_engine)
     if settings.services == "compose":
         check("compose", containers.check_compose)
-    # Also for our image: the company's repositories are made on the host.
+    # The company's repositories are made on the host, even when our GitLab runs in a container.
     if "gitlab" in choice.services and "embedded" in (settings.services, settings.stack_images):
         checklist.check("git", require_recent_git)
 

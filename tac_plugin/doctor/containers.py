@@ -32,7 +32,7 @@ def check_compose(choice: Choice) -> str:
 
 
 def absent_images(choice: Choice) -> dict[str, bool]:
-    """Each published image that the run needs and the engine lacks, and whether it is a task's."""
+    """The published images that the run would pull. The value is True for a task's image, False for a server's."""
     settings = choice.settings
     vendors = compose_files("vendor") if settings.stack_images == "vendor" else {}
     servers = [file for name, file in vendors.items() if name in choice.services]

@@ -1,4 +1,4 @@
-"""Disk and memory. What a run needs of them is estimated, and rounded up."""
+"""Checks of disk space and memory, against generous estimates of what a run needs."""
 
 import os
 import re

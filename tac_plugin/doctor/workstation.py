@@ -22,7 +22,7 @@ from tac_plugin.util.endpoint import Endpoint
 
 
 def stop_before_slow_work(announcement: str) -> NoReturn:
-    """In place of a `progress` function, which a provider calls before it pulls or builds anything."""
+    """Replaces the `progress` function. Providers call that before they pull or build, so raising stops them."""
     raise NotBuilt(announcement)
 
 

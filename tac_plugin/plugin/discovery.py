@@ -9,7 +9,8 @@ import pytest
 
 from tac_plugin.plugin.configuration import RUNTIME
 from tac_plugin.runs.store import load_record
-from tac_plugin.trial.suite import BUNDLED_CASES, Suite
+from tac_plugin.suites import BUNDLED_CASES
+from tac_plugin.trial.suite import Suite
 
 ADDED_ARGS = pytest.StashKey[set[str]]()
 IGNORED_PARENTS = pytest.StashKey[set[Path]]()

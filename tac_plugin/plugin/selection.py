@@ -1,4 +1,4 @@
-"""Which cases a run holds: by suite, by name, and by what the run can give them."""
+"""Selecting a run's cases by suite and by name, and refusing a plan that cannot work."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -1,6 +1,6 @@
-"""Ending on a signal, the containers of workers that died, and the number of workers that Compose stacks allow.
+"""Managing xdist's workers: how many fit in memory, stopping them on a signal, and removing their containers.
 
-xdist asks for that number before the rest of the plugin may be loaded, so this module imports it late.
+xdist asks for that number before the rest of the plugin may be loaded, so this module imports lazily.
 """
 
 import os
@@ -76,7 +76,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtestloop(session: pytest.Session) -> Generator[None, object, object]:
-    """A signal may have come to this process alone. Whichever it was, no later one may cut the clean-up short."""
+    """Pass an interrupt on to the workers, and ignore later signals so that the clean-up can finish."""
     try:
         return (yield)
     except KeyboardInterrupt:

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from tac_plugin.reporting.suite_report import SuiteReport
 from tac_plugin.schema.records import Outcome, RunRecord
-from tac_plugin.trial.suite import BUNDLED_CASES, Suite
+from tac_plugin.suites import BUNDLED_CASES
+from tac_plugin.trial.suite import Suite
 
 
 class CompanyReport(SuiteReport):

@@ -1,7 +1,8 @@
 """Quick cases that prove an installation."""
 
 from tac_plugin.stacks.suite_services import SuiteServices
-from tac_plugin.trial.suite import BUNDLED_CASES, Suite
+from tac_plugin.suites import BUNDLED_CASES
+from tac_plugin.trial.suite import Suite
 
 
 class SelfcheckSuite(Suite):

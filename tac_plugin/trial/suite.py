@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Collection, Mapping, Sequence
-from importlib.resources import files
 from pathlib import Path
 from types import ModuleType
 from typing import Literal, NamedTuple, Protocol, TypedDict
@@ -16,8 +15,6 @@ from tac_plugin.schema.sandbox_limits import Network
 from tac_plugin.schema.settings import DEFAULT_NETWORK, Settings
 from tac_plugin.stacks.suite_services import SuiteServices
 from tac_plugin.trial.setup import TaskSetup
-
-BUNDLED_CASES = Path(str(files("tac_plugin.cases")))
 
 
 class SuiteContext(RunContext, Protocol):

@@ -10,10 +10,11 @@ from tac_plugin.sandbox.provider import SandboxProvider
 from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
 from tac_plugin.stacks.suite_services import SuiteServices
+from tac_plugin.suites import BUNDLED_CASES
 from tac_plugin.suites.briefcase.dataset import load_dataset
 from tac_plugin.suites.briefcase.report import BriefcaseReport
 from tac_plugin.suites.briefcase.system import briefcase_system
-from tac_plugin.trial.suite import BUNDLED_CASES, DefaultLimits, DoctorCheck, Suite, SuiteContext
+from tac_plugin.trial.suite import DefaultLimits, DoctorCheck, Suite, SuiteContext
 
 
 class BriefcaseSuite(Suite):

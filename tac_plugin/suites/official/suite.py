@@ -7,13 +7,14 @@ from dataclasses import replace
 from tac_plugin.errors import Refusal
 from tac_plugin.schema.records import Case
 from tac_plugin.schema.settings import Settings
+from tac_plugin.suites import BUNDLED_CASES
 from tac_plugin.suites.official.company_data import OfficialServices
 from tac_plugin.suites.official.images import DEFAULT_IMAGES, image_name
 from tac_plugin.suites.official.manifest import manifest
 from tac_plugin.suites.official.report import NETWORK, OfficialReport
 from tac_plugin.suites.official.source import Source
 from tac_plugin.trial.setup import TaskSetup
-from tac_plugin.trial.suite import BUNDLED_CASES, Backends, Suite, SuiteContext
+from tac_plugin.trial.suite import Backends, Suite, SuiteContext
 
 
 class OfficialSuite(Suite):
