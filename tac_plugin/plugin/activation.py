@@ -1,14 +1,12 @@
 """Switched on by `pytest_plugins = ["tac_plugin.fixtures"]`, or by any --tac option."""
 
 import sys
-from pathlib import Path
 
 import pytest
 
 from tac_plugin.errors import Refusal
 from tac_plugin.plugin.configuration import RUNTIME, hold
 from tac_plugin.plugin.controller import Controller
-from tac_plugin.plugin.discovery import add_suite_paths, is_ignored, keep_projects_conftest
 from tac_plugin.plugin.regrade import Regrader
 from tac_plugin.plugin.resume import recast_colleagues
 from tac_plugin.plugin.runtime_setup import build_runtime
@@ -52,16 +50,3 @@ def _take_control(config: pytest.Config) -> None:
     config.pluginmanager.register(Controller(config), "tac-controller")
     if config.getoption("--tac-regrade"):
         config.pluginmanager.register(Regrader(config), "tac-regrader")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection(session: pytest.Session) -> None:
-    add_suite_paths(session.config)
-
-
-def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
-    return is_ignored(collection_path, config)
-
-
-def pytest_plugin_registered(plugin: object, manager: pytest.PytestPluginManager) -> None:
-    keep_projects_conftest(plugin, manager)

@@ -41,8 +41,10 @@ def named_suites(config: pytest.Config, suites: Mapping[str, Suite]) -> set[str]
     return {*config.getoption("--tac-suite"), *by_path} or implied_suites(config, suites)
 
 
-def add_suite_paths(config: pytest.Config) -> None:
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection(session: pytest.Session) -> None:
     """Collect the cases of the suites that are asked for, unless the command line gives paths."""
+    config = session.config
     if config.args_source is pytest.Config.ArgsSource.ARGS:
         return
     here, runtime, regrade = config.invocation_params.dir, config.stash[RUNTIME], config.getoption("--tac-regrade")
@@ -67,17 +69,17 @@ def add_suite_paths(config: pytest.Config) -> None:
     config.args += sorted(added)
 
 
-def is_ignored(path: Path, config: pytest.Config) -> bool | None:
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
     """Let pytest through an ignored folder, such as the project's .venv, to a suite's cases and to nothing else.
 
     Adding their path is not enough, since pytest drops an argument that lies within another.
     """
-    if not any(map(path.is_relative_to, config.stash.get(IGNORED_PARENTS, set()))):
+    if not any(map(collection_path.is_relative_to, config.stash.get(IGNORED_PARENTS, set()))):
         return None
     homes = [Path(arg) for arg in config.stash[ADDED_ARGS]]
-    if any(home.is_relative_to(path) for home in homes):
+    if any(home.is_relative_to(collection_path) for home in homes):
         return False
-    return None if any(map(path.is_relative_to, homes)) else True
+    return None if any(map(collection_path.is_relative_to, homes)) else True
 
 
 def _given_paths(config: pytest.Config) -> list[Path]:
@@ -85,7 +87,7 @@ def _given_paths(config: pytest.Config) -> list[Path]:
     return [(config.invocation_params.dir / arg.partition("::")[0]).resolve() for arg in given]
 
 
-def keep_projects_conftest(plugin: object, manager: pytest.PytestPluginManager) -> None:
+def pytest_plugin_registered(plugin: object, manager: pytest.PytestPluginManager) -> None:
     """In an editable install, the suites bring in the checkout's conftest.py, which takes the name `conftest`."""
     modules = [each for _, each in manager.list_name_plugin() if isinstance(each, ModuleType)]
     conftests = [each for each in modules if each.__name__ == "conftest"]

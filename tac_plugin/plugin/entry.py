@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tac_plugin.plugin import hookspecs
-from tac_plugin.plugin.options import FOLDER_OPTIONS, add_options
+from tac_plugin.plugin.options import add_options, join_folder_options
 
 RESTART_ARGS = pytest.StashKey[list[str]]()
 
@@ -28,13 +28,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
     given = list(early_config.invocation_params.args)
     if any(str(arg).startswith("--tac-") for arg in given):  # xdist settles `-n auto` before `pytest_configure`
         early_config.pluginmanager.import_plugin("tac_plugin.plugin.xdist_workers")
-    joined: list[str] = []
-    for arg in given:
-        if joined and joined[-1] in FOLDER_OPTIONS and not str(arg).startswith("-"):
-            joined[-1] += f"={arg}"
-        else:
-            joined.append(arg)
-    if joined != given:
+    if (joined := join_folder_options(given)) != given:
         early_config.stash[RESTART_ARGS] = joined
         early_config.known_args_namespace.noconftest = True
         args.clear()

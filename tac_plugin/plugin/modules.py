@@ -2,6 +2,7 @@
 
 # A module comes before those that import it, or pytest warns that it cannot rewrite its assertions.
 pytest_plugins = [
+    "tac_plugin.plugin.discovery",
     "tac_plugin.plugin.collection",
     "tac_plugin.plugin.item_hooks",
     "tac_plugin.plugin.heartbeat",

@@ -37,6 +37,17 @@ NUMERIC_SETTINGS: dict[str, tuple[Range[Any], str]] = {
 }
 
 
+def join_folder_options(args: list[str]) -> list[str]:
+    """Turns `--tac-out DIR` into `--tac-out=DIR`, since pytest would take a folder of that name for a test path."""
+    joined: list[str] = []
+    for arg in args:
+        if joined and joined[-1] in FOLDER_OPTIONS and not str(arg).startswith("-"):
+            joined[-1] += f"={arg}"
+        else:
+            joined.append(arg)
+    return joined
+
+
 def _within(allowed: Range[Number]) -> Callable[[str], Number]:
     def number(text: str) -> Number:
         try:

@@ -14,6 +14,7 @@ from tac_plugin.runs.store import load_record, load_result, save
 from tac_plugin.runs.tries import SUBMISSION
 from tac_plugin.schema.records import Case, RunRecord
 from tac_plugin.trial.runtime import Runtime
+from tac_plugin.util.text import some
 
 SELECTORS = ("keyword", "markexpr", "deselect", "lf", "--tac-task", "--tac-suite", "--tac-limit", "--tac-shard")
 
@@ -37,7 +38,7 @@ def planned_among(config: pytest.Config, stored: RunRecord, matching: Collection
         plan = selection.choose(config, plan, plan)
     if not selects(config) and (lost := {case.task for case in stored.plan} - {case.task for case in plan}):
         raise Refusal(
-            f"The run holds tasks that were not collected here: {_some(lost)}. "
+            f"The run holds tasks that were not collected here: {some(lost)}. "
             "Start in their project's folder, or give their path, or the options that the run had."
         )
     if config.getoption("--tac-regrade"):
@@ -73,8 +74,4 @@ def refuse_changes(stored: RunRecord, wanted: RunRecord, plan: Sequence[Case]) -
         raise Refusal(f"--tac-resume needs the settings that the run had, and these have changed:{listed}")
     keys = {case.key for case in stored.plan}
     if further := {case.task for case in plan if case.key not in keys}:
-        raise Refusal(f"--tac-resume cannot add to the run's plan, which does not hold: {_some(further)}.")
-
-
-def _some(names: set[str], most: int = 5) -> str:
-    return ", ".join(sorted(names)[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+        raise Refusal(f"--tac-resume cannot add to the run's plan, which does not hold: {some(further)}.")

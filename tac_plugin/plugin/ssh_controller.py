@@ -18,7 +18,7 @@ from tac_plugin.plugin.backends import STACKS
 from tac_plugin.plugin.configuration import RUNTIME, show_progress
 from tac_plugin.plugin.heartbeat import THIS_HOST, host_of
 from tac_plugin.plugin.option_values import ini_value
-from tac_plugin.plugin.options import FOLDER_OPTIONS
+from tac_plugin.plugin.options import join_folder_options
 from tac_plugin.remote.controller_channel import ControllerChannel, Handshake
 from tac_plugin.remote.transfer import STAGING
 from tac_plugin.runs.identity import differences
@@ -155,7 +155,7 @@ class SshController:
         if not (self._config.option.rsyncdir or self._config.getini("rsyncdirs")):
             # It would leave a copy of pytest on each host, and refuse any argument that names a file here.
             patch.setattr(manager, "roots", [])
-            patch.setattr("xdist.workermanage.make_reltoroot", lambda _, args: _joined(args))
+            patch.setattr("xdist.workermanage.make_reltoroot", lambda _, args: join_folder_options(args))
             for spec in self._specs:
                 spec.chdir = "." if spec.chdir == "pyexecnetcache" else spec.chdir
 
@@ -228,17 +228,6 @@ def _copy(spec: execnet.XSpec) -> execnet.XSpec:
     copied = execnet.XSpec(str(spec))
     vars(copied).update(vars(spec))
     return copied
-
-
-def _joined(args: list[str]) -> list[str]:
-    """A host may have a folder of that name, which pytest would take for a test path."""
-    joined: list[str] = []
-    for arg in args:
-        if joined and joined[-1] in FOLDER_OPTIONS:
-            joined[-1] += f"={arg}"
-        else:
-            joined.append(arg)
-    return joined
 
 
 def _shown(host: str) -> str:

@@ -1,12 +1,12 @@
 """What, apart from the agent, could explain a difference between two runs' scores."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 from pydantic import BaseModel
 
 from tac_plugin.reporting.run import Run
-from tac_plugin.reporting.suite_report import SuiteReport, report_for
+from tac_plugin.reporting.suite_report import SuiteReport
 from tac_plugin.runs import identity
 from tac_plugin.runs.store import StoredRun
 from tac_plugin.schema.records import Case, Result, RunRecord
@@ -99,7 +99,7 @@ def _for_suite(suite: str, report: SuiteReport, run: StoredRun) -> RunRecord:
 
 
 def _in_results(a: StoredRun, b: Run) -> Iterator[tuple[identity.Topic, str, str]]:
-    first, second = _recorded(a, b.reports), _recorded(b, b.reports)
+    first, second = _recorded(a, b.report), _recorded(b, b.report)
     for key, seen in first.items():
         topic, what, _, task, _ = key
         if key in second and seen != second[key]:
@@ -107,14 +107,13 @@ def _in_results(a: StoredRun, b: Run) -> Iterator[tuple[identity.Topic, str, str
 
 
 def _recorded(
-    run: StoredRun, reports: Mapping[str, SuiteReport]
+    run: StoredRun, report_of: Callable[[str], SuiteReport]
 ) -> dict[tuple[identity.Topic, str, str, str, int], set[object]]:
     """A task's data is compared epoch by epoch. The other values are compared over all its epochs, under epoch 0."""
     values = defaultdict(set)
     for result in run.results:
         if result.status == "scored":
-            report = report_for(result.suite, reports)
-            for topic, what, value, epoch in _recorded_in(result, run.record.settings, report):
+            for topic, what, value, epoch in _recorded_in(result, run.record.settings, report_of(result.suite)):
                 if value is not None:
                     values[topic, what, result.suite, result.task, epoch].add(value)
     return values

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tac_plugin.reporting.notes import notes_on, notes_on_suite
-from tac_plugin.reporting.suite_report import SuiteReport, report_for, with_score
+from tac_plugin.reporting.suite_report import SuiteReport, with_score
 from tac_plugin.reporting.summary import Summary, group, suite_figures
 from tac_plugin.runs.store import StoredRun, load_stored_run
 
@@ -30,7 +30,8 @@ class Run(StoredRun):
         return cls.of(load_stored_run(Path(folder)), reports)
 
     def report(self, suite: str) -> SuiteReport:
-        return report_for(suite, self.reports)
+        """A suite whose plugin is not loaded gets the defaults. Its results keep the scores that were saved."""
+        return self.reports.get(suite) or SuiteReport()
 
     @cached_property
     def summary(self) -> Summary:

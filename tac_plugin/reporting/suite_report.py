@@ -74,8 +74,3 @@ def with_score(result: Result, report: SuiteReport) -> Result:
         error = ErrorRecord(phase="grading", kind="grader", message=f"the suite's score rule failed: {fault!r}")
         return result.model_copy(update={"status": "error", "error": error, "earned": None, "passed": None})
     return result.model_copy(update={"suite_score": score})
-
-
-def report_for(suite: str, reports: Mapping[str, SuiteReport]) -> SuiteReport:
-    """A suite whose plugin is not loaded gets the defaults. Its results keep the scores that were saved."""
-    return reports.get(suite) or SuiteReport()
