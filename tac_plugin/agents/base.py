@@ -59,6 +59,14 @@ class Assignment:
     """The suite's own, in place of the agent's. Given only to an agent whose `interface` takes one."""
     tells_api_logins: bool = True
 
+    def describe_services(self) -> str:
+        """What an agent is told of the case's services."""
+        lines = []
+        for service in self.services:
+            logins = [service.login, service.api_login if self.tells_api_logins else ""]
+            lines.append(f"- {service.name} at {service.url}: {'; '.join(filter(None, logins))}")
+        return "\n".join(["The company's services, and your logins:", *lines]) if lines else ""
+
 
 @dataclass(frozen=True)
 class Stop:

@@ -2,14 +2,16 @@
 
 import re
 from base64 import b64decode
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from tac_plugin.agents.base import Assignment
 from tac_plugin.agents.browser_link import DriverLink
 from tac_plugin.agents.execution import OUT_OF_MEMORY, SHOWN_LIMIT
 from tac_plugin.agents.trajectory import Observation
 from tac_plugin.errors import BadDeliverable, SandboxOutage
+from tac_plugin.sandbox.handle import Sandbox
+from tac_plugin.services.base import ServiceClient
 
 STOPPED = "The browser stopped. It starts again, on a blank page, at your next browser call."
 DAMAGED = (
@@ -21,14 +23,15 @@ _OUR_MARKS = re.compile(r" \[(?:ref=\w+|cursor=\w+|level=\d+|active|aria-hidden)
 
 
 class Browser:
-    def __init__(self, assignment: Assignment) -> None:
-        self._assignment = assignment
+    def __init__(self, sandbox: Sandbox, services: Sequence[ServiceClient] = ()) -> None:
+        self._sandbox = sandbox
+        self._services = services
         self._driver: DriverLink | None = None
-        if sidecar := assignment.sandbox.sidecar:
+        if sidecar := sandbox.sidecar:
             sidecar.prepare()  # before the agent's clock runs
 
     def act(self, action: str, arguments: dict[str, Any], part: int = 1) -> Observation:
-        sandbox = self._assignment.sandbox
+        sandbox = self._sandbox
         kills_before = sandbox.count_memory_kills()
         self._driver = self._driver or DriverLink.start(sandbox, self._sessions())
         reply = self._driver.ask({"action": action, **arguments}) if self._driver else None
@@ -59,7 +62,7 @@ class Browser:
 
     def _sessions(self) -> dict[str, Any]:
         cookies, origins = [], []
-        for service in self._assignment.services:
+        for service in self._services:
             with suppress(BadDeliverable):  # the agent changed the password, and can sign in itself
                 cookies += [{"name": k, "value": v, "url": service.url} for k, v in service.browser_cookies().items()]
                 if stored := [{"name": k, "value": v} for k, v in service.browser_storage().items()]:
@@ -68,7 +71,7 @@ class Browser:
 
     def _raise_unless_agent_broke_it(self) -> None:
         """The agent can damage its own system, but not a sidecar's or a fresh one."""
-        sandbox = self._assignment.sandbox
+        sandbox = self._sandbox
         sandbox.ping()
         if sandbox.start_fresh and not sandbox.sidecar:
             with sandbox.start_fresh() as fresh:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from tac_plugin.agents.base import Agent, Assignment, Stop
-from tac_plugin.agents.briefing import describe_services
 from tac_plugin.agents.execution import observe_command
 from tac_plugin.agents.traffic import gateway_env, recording_traffic
 from tac_plugin.agents.trajectory import Action
@@ -22,7 +21,7 @@ class CommandAgent(Agent):
         self._brief = ""
         self._env = {
             "TAC_BRIEF": BRIEF_PATH,
-            "TAC_SERVICES": describe_services(assignment),
+            "TAC_SERVICES": assignment.describe_services(),
             **gateway_env(assignment),
         }
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import Any
 
 from tac_plugin.agents.base import Agent, Assignment, Stop
-from tac_plugin.agents.briefing import describe_services
 from tac_plugin.agents.execution import observe_command
 from tac_plugin.agents.trajectory import Action, Observation
 from tac_plugin.errors import Outage
@@ -37,7 +36,7 @@ class ManualAgent(Agent):
         address, notice = socket_path(assignment.private_folder), assignment.folder / WAITING_FILE
         with socket.create_server(str(address), family=socket.AF_UNIX) as listener:
             listener.settimeout(0.2)
-            brief = "\n\n".join(filter(None, [*self._messages, describe_services(assignment)]))
+            brief = "\n\n".join(filter(None, [*self._messages, assignment.describe_services()]))
             write_atomically(
                 notice, json.dumps({"format_version": FORMAT_VERSION, "socket": str(address), "brief": brief})
             )

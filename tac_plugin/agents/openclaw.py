@@ -3,7 +3,6 @@
 from pydantic import ValidationError
 
 from tac_plugin.agents.base import Agent, Assignment, Interface, RunContext, Stop
-from tac_plugin.agents.briefing import describe_services
 from tac_plugin.agents.openclaw_config import OpenClawSettings, configuration
 from tac_plugin.agents.openclaw_download import archive
 from tac_plugin.agents.openclaw_process import OpenClaw
@@ -49,7 +48,7 @@ class OpenClawAgent(Agent):
             command_timeout=settings.command_timeout,
         )
         self._openclaw = OpenClaw(sandbox, assignment.model, config, assignment.folder)
-        self._briefing = [describe_services(assignment), HOW_IT_ENDS]
+        self._briefing = [assignment.describe_services(), HOW_IT_ENDS]
 
     def work(self, message: str) -> Stop:
         assignment = self.assignment

@@ -3,7 +3,6 @@
 from pydantic import ValidationError
 
 from tac_plugin.agents.base import Agent, Assignment, Interface, Stop
-from tac_plugin.agents.briefing import describe_services
 from tac_plugin.agents.browser import Browser
 from tac_plugin.agents.conversation import Conversation, Picture, actions_of
 from tac_plugin.agents.tools import BROWSER_TOOLS, Bash, Python, Submit, Tool, ToolContext, ViewImage
@@ -32,11 +31,11 @@ class ReactAgent(Agent):
         offered: list[type[Tool]] = [Bash, Python, ViewImage, *BROWSER_TOOLS, Submit]
         self._tools = {tool.name: tool for tool in offered if assignment.settings.vision or not tool.needs_vision}
         self._definitions = [tool.definition() for tool in self._tools.values()]
-        self._context = ToolContext(assignment, Browser(assignment))
+        self._context = ToolContext(assignment, Browser(assignment.sandbox, assignment.services))
         own = SYSTEM.format(workspace=assignment.sandbox.spec.workdir, turns=assignment.settings.max_turns)
         system = assignment.system_prompt or own
         if assignment.services:
-            system += f"\n{describe_services(assignment)}\nYour browser is signed in to them."
+            system += f"\n{assignment.describe_services()}\nYour browser is signed in to them."
         assert assignment.model
         self._conversation = Conversation(
             assignment.model, system, self._definitions, on_shortened=self._note_shortening

@@ -13,7 +13,6 @@ from typing import Any, ClassVar, NoReturn, Self
 from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
 from tac_plugin.agents.base import Agent, Assignment, Interface, RunContext, Stop
-from tac_plugin.agents.briefing import describe_services
 from tac_plugin.agents.execution import OUT_OF_MEMORY, TOOL_PYTHON
 from tac_plugin.agents.traffic import gateway_env, recording_traffic
 from tac_plugin.errors import ModelOutage, Outage, Refusal
@@ -117,7 +116,7 @@ class StirrupAgent(Agent):
             "max_turns": assignment.settings.max_turns,
             "vision": assignment.settings.vision,
             "system_prompt": assignment.system_prompt,
-            "services": describe_services(assignment),
+            "services": assignment.describe_services(),
         }
 
     def _serve(self, message: str) -> Json:

@@ -2,23 +2,17 @@
 
 import io
 import shlex
-import tempfile
-from pathlib import Path
 from typing import NoReturn
 
 from openpyxl import Workbook, load_workbook
 
-from tac_plugin.agents.base import Assignment
 from tac_plugin.agents.browser import Browser
-from tac_plugin.agents.trajectory import Trajectory
 from tac_plugin.doctor.choice import Choice
 from tac_plugin.documents.recalculation import recalculate
 from tac_plugin.errors import BadDeliverable, NotBuilt, Refusal, SandboxOutage
 from tac_plugin.sandbox.engine import local_image
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import SandboxSpec
-from tac_plugin.util.clock import AgentClock
-from tac_plugin.util.endpoint import Endpoint
 
 
 def stop_before_slow_work(announcement: str) -> NoReturn:
@@ -39,8 +33,8 @@ def check_sandbox(choice: Choice) -> str:
 
 
 def check_browser(choice: Choice) -> str:
-    with _start(choice) as sandbox, tempfile.TemporaryDirectory() as folder:
-        browser = Browser(_assignment(choice, sandbox, Path(folder)))
+    with _start(choice) as sandbox:
+        browser = Browser(sandbox)
         try:
             page = browser.act("navigate", {"url": "data:text/html,<script>document.write(111 * 11)</script>"}).shown
         except SandboxOutage as outage:
@@ -78,21 +72,3 @@ def _fix(choice: Choice) -> str:
     """The browser and the converters run in our own system, whichever image the agent has."""
     built = "the pytest-tac-* images" if choice.settings.sandbox == "docker" else "systems/ in the cache"
     return f"Raise tac_memory_mb or tac_processes, or remove {built} and run `{setup_command(choice)}`."
-
-
-def _assignment(choice: Choice, sandbox: Sandbox, folder: Path) -> Assignment:
-    return Assignment(
-        case=choice.plan[0],
-        settings=choice.settings,
-        sandbox=sandbox,
-        services=[],
-        trajectory=Trajectory(folder, "doctor", None),
-        clock=AgentClock(choice.settings.time_limit, lambda: 0),
-        folder=folder,
-        private_folder=folder,
-        model=None,
-        gateway=Endpoint(folder / "unused"),
-        solution=None,
-        check=sandbox.check,
-        progress=stop_before_slow_work,
-    )
