@@ -1,14 +1,12 @@
 """The agent `openclaw`: the real OpenClaw, at work in the case's sandbox."""
 
-from pydantic import ValidationError
-
 from tac_plugin.agents.base import Agent, Assignment, Interface, RunContext, Stop
 from tac_plugin.agents.openclaw_config import OpenClawSettings, configuration
 from tac_plugin.agents.openclaw_download import archive
 from tac_plugin.agents.openclaw_process import OpenClaw
 from tac_plugin.agents.openclaw_system import ensure_openclaw, with_openclaw
 from tac_plugin.agents.traffic import gateway_env, recording_traffic
-from tac_plugin.errors import Refusal
+from tac_plugin.agents.validation import read_harness_settings
 from tac_plugin.sandbox.spec import SandboxSpec
 
 HOW_IT_ENDS = """\
@@ -22,12 +20,7 @@ class OpenClawAgent(Agent):
 
     @classmethod
     def prepare(cls, runtime: RunContext) -> None:
-        try:
-            OpenClawSettings.model_validate(runtime.settings.harness_settings)
-        except ValidationError as error:
-            faults = "; ".join(": ".join(map(str, [*fault["loc"], fault["msg"]])) for fault in error.errors())
-            known = ", ".join(OpenClawSettings.model_fields)
-            raise Refusal(f"tac_harness_settings: {faults}. OpenClaw takes {known}.") from None
+        read_harness_settings(OpenClawSettings, runtime.settings.harness_settings, "OpenClaw")
         archive(runtime.progress)
 
     @classmethod

@@ -1,12 +1,11 @@
 """The default agent: ask the model, run the tools that it calls, and repeat until it submits."""
 
-from pydantic import ValidationError
-
 from tac_plugin.agents.base import Agent, Assignment, Interface, Stop
 from tac_plugin.agents.browser import Browser
 from tac_plugin.agents.conversation import Conversation, Picture, actions_of
 from tac_plugin.agents.tools import BROWSER_TOOLS, Bash, Python, Submit, Tool, ToolContext, ViewImage
 from tac_plugin.agents.trajectory import Action, Observation
+from tac_plugin.agents.validation import read_tool_call
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.client import ContextFull, Reply
 from tac_plugin.gateway.protocol import RequestRefused
@@ -97,16 +96,10 @@ class ReactAgent(Agent):
         return observation
 
     def _use_tool(self, action: Action) -> Observation:
-        if action.name not in self._tools:
-            return Observation(f"There is no tool {action.name}. The tools are: {', '.join(self._tools)}.")
-        if action.unparsed is not None:
+        if action.name in self._tools and action.unparsed is not None:
             return Observation("The arguments were not a JSON object. If your reply was cut off, send a shorter one.")
-        try:
-            tool = self._tools[action.name].model_validate(action.arguments)
-        except ValidationError as error:
-            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-            return Observation(f"Wrong arguments. {'; '.join(faults)}")
-        return tool.use(self._context)
+        tool = read_tool_call(self._tools, action)
+        return Observation(tool) if isinstance(tool, str) else tool.use(self._context)
 
     def _check_time(self) -> None:
         if self.assignment.clock.is_up():

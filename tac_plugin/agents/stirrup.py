@@ -8,21 +8,21 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn, Self
+from typing import ClassVar, NoReturn, Self
 
-from pydantic import BaseModel, Field, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, PositiveInt
 
 from tac_plugin.agents.base import Agent, Assignment, Interface, RunContext, Stop
 from tac_plugin.agents.execution import OUT_OF_MEMORY, TOOL_PYTHON
 from tac_plugin.agents.traffic import gateway_env, recording_traffic
+from tac_plugin.agents.trajectory import Json
+from tac_plugin.agents.validation import read_harness_settings
 from tac_plugin.errors import ModelOutage, Outage, Refusal
 from tac_plugin.sandbox import debian
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.provider import SandboxProvider
 from tac_plugin.sandbox.spec import SandboxSpec
 from tac_plugin.util.clock import OutOfTime
-
-Json = dict[str, Any]
 
 LOOP = "/tmp/stirrup_loop.py"
 LOG = "/tmp/stirrup.log"
@@ -35,11 +35,7 @@ class StirrupSettings(BaseModel, extra="forbid", strict=True):
 
     @classmethod
     def read(cls, given: Json) -> Self:
-        try:
-            settings = cls.model_validate(given)
-        except ValidationError as error:
-            faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
-            raise Refusal(f"tac_harness_settings: {faults}. Stirrup takes {', '.join(cls.model_fields)}.") from None
+        settings = read_harness_settings(cls, given, "Stirrup")
         if settings.max_tokens >= settings.context_window_tokens:
             raise Refusal(
                 f"tac_harness_settings: max_tokens ({settings.max_tokens}) leaves no room for a prompt in "

@@ -1,9 +1,10 @@
 """The judge `agent`: our own loop, in which the model opens the files and then gives its verdicts."""
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from tac_plugin.agents.conversation import Conversation, Picture, actions_of
 from tac_plugin.agents.trajectory import Action, Observation, Trajectory
+from tac_plugin.agents.validation import read_tool_call
 from tac_plugin.errors import JudgeOutage, ModelOutage, ModelRejected
 from tac_plugin.gateway.client import ContentRefused, ContextFull, Reply
 from tac_plugin.suites.briefcase.judging.context import JudgeContext
@@ -127,11 +128,6 @@ class _Loop:
         )
 
     def _use_tool(self, action: Action) -> JudgeToolResult:
-        if action.name not in self._tools:
-            return JudgeToolResult(f"There is no tool {action.name}. The tools are: {', '.join(self._tools)}.")
-        try:
-            tool = self._tools[action.name].model_validate(action.arguments)
-        except ValidationError as error:
-            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-            return JudgeToolResult(f"Wrong arguments. {'; '.join(faults)}")
+        if isinstance(tool := read_tool_call(self._tools, action), str):
+            return JudgeToolResult(tool)
         return tool.use(self._conversation, self._conversation.clock.timeout(self._settings.command_timeout))

@@ -4,11 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
-
-from tac_plugin.errors import Refusal
+from tac_plugin.agents.validation import Model, read_harness_settings
 from tac_plugin.gateway.client import ModelSession
 from tac_plugin.sandbox.handle import Sandbox
 from tac_plugin.sandbox.spec import SandboxSpec
@@ -17,8 +14,6 @@ from tac_plugin.suites.briefcase.judging.context import JudgeContext
 from tac_plugin.suites.briefcase.judging.verdicts import VerdictCollector
 from tac_plugin.suites.briefcase.rendering import RenderedFile
 from tac_plugin.util.clock import AgentClock
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -71,11 +66,5 @@ class Harness(ABC):
 
 def read_settings(kind: type[Model], context: JudgeContext) -> Model:
     """The harness's own settings. `kind` should forbid extra fields."""
-    try:
-        return kind.model_validate(context.settings.harness_settings)
-    except ValidationError as error:
-        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        known = ", ".join(kind.model_fields) or "no settings"
-        raise Refusal(
-            f"Wrong settings for the judge `{context.settings.harness}`: {faults}. It takes {known}."
-        ) from None
+    heading = f"Wrong settings for the judge `{context.settings.harness}`"
+    return read_harness_settings(kind, context.settings.harness_settings, "It", heading)
