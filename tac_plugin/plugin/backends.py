@@ -1,6 +1,5 @@
 """Choosing the sandbox and the services, which can be done only when the plan is known."""
 
-from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from pkgutil import resolve_name
 
@@ -19,9 +18,9 @@ STACKS = {
 EXISTING_STACK = "tac_plugin.stacks.existing:ExistingStack"
 
 
-def backends_for(options: Namespace, suites: Iterable[Suite]) -> Backends:
+def backends_for(config: pytest.Config, suites: Iterable[Suite]) -> Backends:
     """A run has one sandbox and one stack, so the most demanding suite decides."""
-    wanted = [suite.backends(options) for suite in suites]
+    wanted = [suite.backends(config.getoption) for suite in suites]
     return Backends(
         services="compose" if any(each.services == "compose" for each in wanted) else "embedded",
         stack_images="vendor" if any(each.stack_images == "vendor" for each in wanted) else "embedded",
@@ -30,8 +29,8 @@ def backends_for(options: Namespace, suites: Iterable[Suite]) -> Backends:
 
 
 def choose_backends(config: pytest.Config, plan: Sequence[Case]) -> None:
-    option, runtime = config.option, config.stash[RUNTIME]
-    wanted = backends_for(option, [suite for suite, _ in runtime.suites_in(plan)])
+    runtime = config.stash[RUNTIME]
+    wanted = backends_for(config, [suite for suite, _ in runtime.suites_in(plan)])
     sandbox = config.getoption("--tac-sandbox")
     if sandbox == "auto":
         sandbox = "docker" if wanted.needs_docker or config.getoption("--tac-image") else _first_that_works()

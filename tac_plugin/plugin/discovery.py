@@ -32,7 +32,7 @@ def suite_of(path: Path, suites: Mapping[str, Suite]) -> str | None:
 
 
 def implied_suites(config: pytest.Config, suites: Mapping[str, Suite]) -> set[str]:
-    return {name for name, suite in suites.items() if suite.is_implied(config.option)}
+    return {name for name, suite in suites.items() if suite.is_implied(config.getoption)}
 
 
 def named_suites(config: pytest.Config, suites: Mapping[str, Suite]) -> set[str]:

@@ -31,9 +31,9 @@ def pytest_xdist_auto_num_workers(config: pytest.Config) -> Generator[None, int,
     from tac_plugin.stacks.compose.memory import engine_mb, worker_mb
     from tac_plugin.suites.registry import BUILT_IN
 
-    option, suites = config.option, dict(ChainMap(*config.hook.pytest_tac_suites(config=config), BUILT_IN))
+    suites = dict(ChainMap(*config.hook.pytest_tac_suites(config=config), BUILT_IN))
     expected = _expected_services(config, suites)
-    backends = backends_for(option, (suites[name] for name in expected))
+    backends = backends_for(config, (suites[name] for name in expected))
     if (config.getoption("--tac-services") or backends.services) != "compose":
         return wanted
     each = worker_mb(config.getoption("--tac-stack-images") or backends.stack_images, [*chain(*expected.values())])

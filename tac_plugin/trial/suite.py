@@ -1,10 +1,9 @@
 """A benchmark, as the rest of the harness sees it."""
 
-from argparse import Namespace
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Literal, NamedTuple, Protocol, TypedDict
+from typing import Any, Literal, NamedTuple, Protocol, TypedDict
 
 from tac_plugin.agents.base import Agent, RunContext
 from tac_plugin.gateway.client import Gateway
@@ -70,14 +69,14 @@ class Suite:
     """Whether its graders read nothing but the workspace and the services. If so, a regrade makes fewer checks."""
     report = SuiteReport()
 
-    def is_implied(self, options: Namespace) -> bool:
-        """Whether these command-line options select the suite without `--tac-suite`."""
+    def is_implied(self, option: Callable[[str], Any]) -> bool:
+        """Whether the command line selects the suite without `--tac-suite`. `option` is pytest's `getoption`."""
         return False
 
     def check_settings(self, settings: Settings) -> None:
         """Raise `Refusal` for a wrong setting. Called before collection, whether or not the suite will run."""
 
-    def backends(self, options: Namespace) -> Backends:
+    def backends(self, option: Callable[[str], Any]) -> Backends:
         return Backends()
 
     def validate(self, runtime: SuiteContext, plan: Sequence[Case]) -> None:

@@ -29,8 +29,8 @@ class Quiz(Suite):
     has_own_grader = True
     report = QuizReport()
 
-    def is_implied(self, options):
-        return bool(options.quiz_tasks)
+    def is_implied(self, option):
+        return bool(option("--quiz-tasks"))
 
     def validate(self, runtime, plan):
         if runtime.settings.attempts > 1:

@@ -1,9 +1,8 @@
 """AA-Briefcase-Lite, as a suite."""
 
-from argparse import Namespace
 from collections.abc import Callable, Sequence
 from types import ModuleType
-from typing import Literal
+from typing import Any, Literal
 
 from tac_plugin.errors import Refusal
 from tac_plugin.sandbox.provider import SandboxProvider
@@ -27,8 +26,8 @@ class BriefcaseSuite(Suite):
     grades_saved_state_only = True
     report = BriefcaseReport()
 
-    def is_implied(self, options: Namespace) -> bool:
-        return bool(options.tac_briefcase_data or options.tac_briefcase_revision)
+    def is_implied(self, option: Callable[[str], Any]) -> bool:
+        return bool(option("--tac-briefcase-data") or option("--tac-briefcase-revision"))
 
     def check_settings(self, settings: Settings) -> None:
         if settings.briefcase.data:

@@ -1,8 +1,8 @@
 """TheAgentCompany's own tasks, as a suite."""
 
-from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from tac_plugin.errors import Refusal
 from tac_plugin.schema.records import Case
@@ -27,15 +27,15 @@ class OfficialSuite(Suite):
     grades_saved_state_only = True
     report = OfficialReport()
 
-    def is_implied(self, options: Namespace) -> bool:
-        return bool(options.tac_source)
+    def is_implied(self, option: Callable[[str], Any]) -> bool:
+        return bool(option("--tac-source"))
 
     def check_settings(self, settings: Settings) -> None:
         if settings.source and not Source.at(settings.source).has_tasks():
             raise Refusal(f"--tac-source {settings.source} holds no task folder.")
 
-    def backends(self, options: Namespace) -> Backends:
-        if options.tac_source:
+    def backends(self, option: Callable[[str], Any]) -> Backends:
+        if option("--tac-source"):
             return Backends(stack_images="vendor")
         refusal = "Official images need --tac-sandbox docker. To do without Docker, give --tac-source a checkout."
         return Backends(services="compose", stack_images="vendor", needs_docker=refusal)
