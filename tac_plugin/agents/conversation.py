@@ -26,7 +26,7 @@ _ALWAYS_FITS = 8000
 """A turn of no more characters is not too long for a model that has answered before."""
 
 
-class Picture(NamedTuple):
+class ShownPicture(NamedTuple):
     jpeg: bytes
     label: str = ""
 
@@ -84,7 +84,7 @@ class Conversation:
         (self._turns[-1].messages if self._turns else self._opening).append({"role": "user", "content": text})
 
     def add_turn(
-        self, reply: Reply, results: Sequence[str], pictures: Sequence[Picture] = (), *, is_evidence: bool = False
+        self, reply: Reply, results: Sequence[str], pictures: Sequence[ShownPicture] = (), *, is_evidence: bool = False
     ) -> None:
         """`results` answer the reply's tool calls, in order."""
         calls = reply.message.get("tool_calls", [])
@@ -218,6 +218,6 @@ def _cut(results: list[Json], length: int) -> bool:
     return bool(long)
 
 
-def _parts(picture: Picture) -> list[Json]:
+def _parts(picture: ShownPicture) -> list[Json]:
     image = {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{b64encode(picture.jpeg).decode()}"}}
     return [text_part(picture.label), image] if picture.label else [image]

@@ -2,7 +2,7 @@
 
 from tac_plugin.agents.base import Agent, Assignment, Interface, Stop
 from tac_plugin.agents.browser import Browser
-from tac_plugin.agents.conversation import Conversation, Picture, actions_of
+from tac_plugin.agents.conversation import Conversation, ShownPicture, actions_of
 from tac_plugin.agents.tools import BROWSER_TOOLS, Bash, Python, Submit, Tool, ToolContext, ViewImage
 from tac_plugin.agents.trajectory import Action, Observation
 from tac_plugin.agents.validation import read_tool_call
@@ -50,7 +50,7 @@ class ReactAgent(Agent):
             actions = actions_of(reply)
             self.assignment.trajectory.act(reply.text, actions, reply.usage, reply.message.get("reasoning_content"))
             steps = [(action, self._perform(action)) for action in actions]
-            pictures = [Picture(seen.image) for _, seen in steps if seen.image]
+            pictures = [ShownPicture(seen.image) for _, seen in steps if seen.image]
             self._conversation.add_turn(reply, [seen.shown for _, seen in steps], pictures)
             for action, observation in steps:
                 if observation is Submit.ACCEPTED:

@@ -2,7 +2,7 @@
 
 import io
 
-from tac_plugin.agents.conversation import Conversation, Picture
+from tac_plugin.agents.conversation import Conversation, ShownPicture
 from tac_plugin.errors import ModelOutage, ModelRejected, Refusal
 from tac_plugin.gateway.client import ModelSession, Reply
 from tac_plugin.gateway.protocol import Unanswered
@@ -32,7 +32,7 @@ def converse(session: ModelSession, *, with_pictures: bool, without_pictures: st
     conversation = Conversation(session, SYSTEM, [TOOL], on_shortened=fail)
     conversation.add_user(REQUEST)
 
-    def go_on(step: str, reply: Reply, pictures: list[Picture], *, shorten: bool = False) -> Reply:
+    def go_on(step: str, reply: Reply, pictures: list[ShownPicture], *, shorten: bool = False) -> Reply:
         calls = reply.message.get("tool_calls", [])
         conversation.add_turn(reply, [PAGE] * len(calls), pictures)
         if not calls:
@@ -47,7 +47,7 @@ def converse(session: ModelSession, *, with_pictures: bool, without_pictures: st
             remedy = f" If it cannot see pictures, {without_pictures}." if pictures and not shorten else ""
             raise Refusal(f"{session.model} answers, but not {step}: {fault}{remedy}") from None
 
-    pictures = [Picture(_jpeg())] * with_pictures
+    pictures = [ShownPicture(_jpeg())] * with_pictures
     replies = [conversation.ask()]
     replies.append(go_on("once its own reply is sent back", replies[-1], []))
     replies.append(go_on("a request with a picture" if pictures else "a third turn", replies[-1], pictures))

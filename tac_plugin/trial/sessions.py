@@ -12,7 +12,7 @@ from tac_plugin.trial.runtime import Runtime
 JUDGE_TRIES = 3
 LONGEST_PAUSE = 60
 
-Answer = TypeVar("Answer")
+Returned = TypeVar("Returned")
 
 
 class ModelSessions:
@@ -38,7 +38,7 @@ class ModelSessions:
         self._extra.append((role, session := self._runtime.gateway.open(role, log, max_turns=max_turns)))
         return session
 
-    def ask_judge(self, ask: Callable[[ModelSession], Answer], pause: Callable[[float], object]) -> Answer:
+    def ask_judge(self, ask: Callable[[ModelSession], Returned], pause: Callable[[float], object]) -> Returned:
         """Repeat one question after a `JudgeOutage`. The grader is not repeated, since it may change the services."""
         config, tries = self._runtime.settings.gateway, 0
         while True:

@@ -17,7 +17,7 @@ from tac_plugin.stacks.embedded import EmbeddedStack
 from tac_plugin.stacks.service import Service
 from tac_plugin.trial.runtime import Runtime
 from tac_plugin.trial.scorecard import Scorecard
-from tac_plugin.trial.sessions import Answer, ModelSessions
+from tac_plugin.trial.sessions import ModelSessions, Returned
 from tac_plugin.trial.setup import TaskSetup
 from tac_plugin.trial.timer import PhaseTimer
 from tac_plugin.trial.work import Work, save_workspace
@@ -99,7 +99,7 @@ class Trial:
         """The agent's remaining seconds, while it works. Safe to call from any thread."""
         return self.agent.assignment.clock.remaining() if self.agent and self.timer.phase == "agent" else None
 
-    def with_judge(self, ask: Callable[[ModelSession], Answer]) -> Answer:
+    def with_judge(self, ask: Callable[[ModelSession], Returned]) -> Returned:
         """Ask the run's judge, and again after an outage, each time with a new grading deadline."""
 
         def pause(seconds: float) -> None:

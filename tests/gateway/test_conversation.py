@@ -6,7 +6,7 @@ import json
 import pytest
 from PIL import Image
 
-from tac_plugin.agents.conversation import Conversation, Picture
+from tac_plugin.agents.conversation import Conversation, ShownPicture
 from tac_plugin.errors import ModelOutage
 from tac_plugin.gateway.client import ContextFull
 from tests.gateway.rig import HELLO, TOOLS, running_gateway
@@ -31,7 +31,7 @@ def shared_rig(request):
 
 def picture(number):
     Image.new("RGB", (16, 16), (number, 0, 0)).save(content := io.BytesIO(), "JPEG", quality=100)
-    return Picture(content.getvalue())
+    return ShownPicture(content.getvalue())
 
 
 def work(rig, turns, result="a line\n" * 30, pictures=0):

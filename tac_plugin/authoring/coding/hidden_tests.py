@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel, ValidationError
 
-from tac_plugin.authoring.coding.jobs import Answer, Files, Job, evaluate
+from tac_plugin.authoring.coding.jobs import Files, Job, JobResult, evaluate
 from tac_plugin.errors import BadDeliverable, MalformedCase
 from tac_plugin.sandbox.provider import SandboxProvider
 from tac_plugin.sandbox.spec import SandboxSpec
@@ -130,7 +130,7 @@ def _is_test_module(name: str) -> bool:
     return _matches(PurePosixPath(name).name, ["test_*.py", "*_test.py"])
 
 
-def _fault(probe: Probe, answer: Answer) -> str:
+def _fault(probe: Probe, answer: JobResult) -> str:
     if isinstance(probe.expected, Raises):
         if probe.expected.name in answer.raised:
             return ""
@@ -145,7 +145,7 @@ def _fault(probe: Probe, answer: Answer) -> str:
     return f"gave {repr(answer.value)[:SHOWN]}; expected {repr(probe.expected)[:SHOWN]}"
 
 
-def _pytest_run(answer: Answer) -> _PytestRun:
+def _pytest_run(answer: JobResult) -> _PytestRun:
     try:
         return _PytestRun.model_validate(answer.value)
     except ValidationError:

@@ -28,7 +28,7 @@ class Job:
     expression: str
 
 
-class Answer(BaseModel):
+class JobResult(BaseModel):
     value: JsonValue = None
     fault: str | None = None
     """Why there is no value."""
@@ -46,7 +46,7 @@ def evaluate(
     *,
     preload: Sequence[str],
     seconds: int,
-) -> list[Answer]:
+) -> list[JobResult]:
     """One answer for each job, whatever the agent's code does."""
     request = {
         "projects": [_encoded(files) for files in projects],
@@ -67,7 +67,8 @@ def evaluate(
             lines = []
     answers = [_parsed(line) for line in lines[: len(jobs)]]
     cause = f"used up the {TOTAL_SECONDS} s for all tests" if result.timed_out else "ended the run"
-    return answers + [Answer(fault=f"got no result, as the code {cause}", reached=False)] * (len(jobs) - len(answers))
+    unreached = JobResult(fault=f"got no result, as the code {cause}", reached=False)
+    return answers + [unreached] * (len(jobs) - len(answers))
 
 
 def _encoded(files: Files) -> dict[str, str]:
@@ -79,8 +80,8 @@ def _encoded(files: Files) -> dict[str, str]:
     }
 
 
-def _parsed(line: bytes) -> Answer:
+def _parsed(line: bytes) -> JobResult:
     try:
-        return Answer.model_validate_json(line)
+        return JobResult.model_validate_json(line)
     except ValidationError:
-        return Answer(fault="gave an unreadable result")
+        return JobResult(fault="gave an unreadable result")

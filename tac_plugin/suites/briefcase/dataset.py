@@ -41,7 +41,7 @@ def _split_names(names: object) -> object:
 Inside = Annotated[str, AfterValidator(_inside)]
 FileName = Annotated[str, Field(pattern=r"^[^/\x00]*[^/\x00.][^/\x00]*$")]
 Words = Annotated[str, Field(pattern=r"\S")]
-Row = TypeVar("Row", bound=BaseModel)
+Record = TypeVar("Record", bound=BaseModel)
 
 
 class Check(BaseModel, frozen=True, populate_by_name=True):
@@ -136,7 +136,7 @@ def _text(path: Path) -> str:
     return text
 
 
-def _rows(path: Path, kind: type[Row]) -> Iterator[tuple[str, Row]]:
+def _rows(path: Path, kind: type[Record]) -> Iterator[tuple[str, Record]]:
     for number, line in enumerate(_text(path).split("\n"), 1):  # `splitlines` would also break inside a JSON string
         place = f"{path}, line {number}"
         try:

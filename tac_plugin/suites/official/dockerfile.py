@@ -24,7 +24,7 @@ class Copy:
 
 
 @dataclass(frozen=True)
-class Run:
+class RunStep:
     command: str | list[str]
     env: Mapping[str, str]
     workdir: str
@@ -36,7 +36,7 @@ class Dockerfile:
 
     env: dict[str, str]
     workdir: str
-    steps: list[Copy | Run] = field(default_factory=list)
+    steps: list[Copy | RunStep] = field(default_factory=list)
 
     @classmethod
     def read(cls, path: Path, env: Mapping[str, str], workdir: str) -> "Dockerfile":
@@ -52,7 +52,7 @@ class Dockerfile:
 
     def _follow(self, keyword: str, argument: str) -> None:
         if keyword == "RUN":
-            self.steps.append(Run(_exec_form(argument) or argument, dict(self.env), self.workdir))
+            self.steps.append(RunStep(_exec_form(argument) or argument, dict(self.env), self.workdir))
         elif keyword == "COPY":
             *sources, destination = map(self._expand, _exec_form(argument) or shlex.split(argument))
             if not sources or sources[0].startswith("--"):
@@ -65,7 +65,7 @@ class Dockerfile:
             self.env |= {name: self._expand(value) for name, value in pairs}
         elif keyword == "WORKDIR":
             self.workdir = self._absolute(self._expand(argument))
-            self.steps.append(Run(["mkdir", "-p", self.workdir], dict(self.env), "/"))
+            self.steps.append(RunStep(["mkdir", "-p", self.workdir], dict(self.env), "/"))
         elif keyword not in IGNORED:
             raise ValueError("without Docker, only COPY, ENV, RUN and WORKDIR are followed")
 

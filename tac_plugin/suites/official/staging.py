@@ -11,7 +11,7 @@ from tac_plugin.sandbox import debian
 from tac_plugin.sandbox.engine import ensure_image
 from tac_plugin.sandbox.handle import ENVIRONMENT, PrivateFolders, Sandbox
 from tac_plugin.sandbox.spec import BRIEF_PATH, WORKSPACE, SandboxSpec
-from tac_plugin.suites.official.dockerfile import Copy, Dockerfile, Run
+from tac_plugin.suites.official.dockerfile import Copy, Dockerfile, RunStep
 from tac_plugin.suites.official.images import image_name
 from tac_plugin.suites.official.source import Source
 from tac_plugin.trial.runtime import Runtime
@@ -82,9 +82,9 @@ def _without_hidden_folders(
 
     def take_out(sandbox: Sandbox) -> None:
         build(sandbox)
-        _run(sandbox, Run(f"mkdir -p {hidden} && tar -cf {ARCHIVE} {hidden} && rm -rf {hidden}", {}, "/"))
+        _run(sandbox, RunStep(f"mkdir -p {hidden} && tar -cf {ARCHIVE} {hidden} && rm -rf {hidden}", {}, "/"))
         write_atomically(archive, sandbox.get(ARCHIVE, limit=ARCHIVE_LIMIT))
-        _run(sandbox, Run(["rm", ARCHIVE], {}, "/"))
+        _run(sandbox, RunStep(["rm", ARCHIVE], {}, "/"))
 
     system = runtime.sandboxes.derive(spec, recipe, take_out)
     with cache_lock(recipe):
@@ -106,12 +106,12 @@ def base_system(runtime: Runtime) -> str:
 def _furnish(runtime: Runtime, lock_file: str, sandbox: Sandbox) -> None:
     runtime.progress("Installing the libraries of the official graders (once)")
     debian.install_python_libraries(sandbox, lock_file)
-    _run(sandbox, Run(["ln", "-s", "python3", PYTHON], {}, "/"))
+    _run(sandbox, RunStep(["ln", "-s", "python3", PYTHON], {}, "/"))
 
 
 def _add_base(sandbox: Sandbox, base: Path, task: Path) -> None:
     """What the base image holds, and what it takes from every task's folder."""
-    _run(sandbox, Run(["mkdir", "-p", *HIDDEN_FOLDERS], {}, "/"))
+    _run(sandbox, RunStep(["mkdir", "-p", *HIDDEN_FOLDERS], {}, "/"))
     for file in (*base.glob("*.py"), *base.glob("*.sh"), *task.glob("*.py"), *task.glob("dependencies.yml")):
         _put(sandbox, file, f"/utils/{file.name}")
     for file in files_in(base / "npc"):
@@ -120,7 +120,7 @@ def _add_base(sandbox: Sandbox, base: Path, task: Path) -> None:
     if b"from sotopia.database import AgentProfile" in (task / "evaluator.py").read_bytes():
         sandbox.put("/utils/sotopia/database.py", ABSENT_SOTOPIA)
     if (base / "encrypt.py").exists():
-        _run(sandbox, Run("python /utils/encrypt.py && rm /utils/evaluator.py /utils/encrypt.py", {}, "/"))
+        _run(sandbox, RunStep("python /utils/encrypt.py && rm /utils/evaluator.py /utils/encrypt.py", {}, "/"))
 
 
 def _copy(sandbox: Sandbox, folder: Path, step: Copy) -> None:
@@ -134,7 +134,7 @@ def _copy(sandbox: Sandbox, folder: Path, step: Copy) -> None:
     into_folder = step.into_folder or len(found) > 1 or sandbox.run(["test", "-d", step.destination]).ok
     for path in found:
         if path.is_dir():
-            _run(sandbox, Run(["mkdir", "-p", step.destination], {}, "/"))
+            _run(sandbox, RunStep(["mkdir", "-p", step.destination], {}, "/"))
             for file in files_in(path):
                 _put(sandbox, file, f"{step.destination}/{file.relative_to(path)}")
         else:
@@ -145,7 +145,7 @@ def _put(sandbox: Sandbox, file: Path, path: str) -> None:
     sandbox.put(path, file.read_bytes(), mode=file.stat().st_mode & 0o777)
 
 
-def _run(sandbox: Sandbox, step: Run) -> None:
+def _run(sandbox: Sandbox, step: RunStep) -> None:
     result = sandbox.run(step.command, env=step.env, cwd=step.workdir, timeout=STEP_SECONDS)
     if not result.ok:
         sandbox.check()

@@ -1,7 +1,7 @@
 import pytest
 
 from tac_plugin.errors import MalformedCase
-from tac_plugin.suites.official.dockerfile import Copy, Dockerfile, Run
+from tac_plugin.suites.official.dockerfile import Copy, Dockerfile, RunStep
 
 
 def read(tmp_path, content):
@@ -14,7 +14,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     dockerfile = read(tmp_path, clean)
     assert dockerfile.steps == [
         Copy(("a b.txt",), "/workspace", into_folder=True),
-        Run("one   two", {"PATH": "/opt:/bin"}, "/workspace"),
+        RunStep("one   two", {"PATH": "/opt:/bin"}, "/workspace"),
     ]
     assert read(tmp_path, b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n")) == dockerfile
 

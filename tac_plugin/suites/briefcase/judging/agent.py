@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from tac_plugin.agents.conversation import Conversation, Picture, actions_of
+from tac_plugin.agents.conversation import Conversation, ShownPicture, actions_of
 from tac_plugin.agents.trajectory import Action, Observation, Trajectory
 from tac_plugin.agents.validation import read_tool_call
 from tac_plugin.errors import JudgeOutage, ModelOutage, ModelRejected
@@ -98,7 +98,7 @@ class _Loop:
         self._trajectory.act(reply.text, actions, reply.usage, reply.message.get("reasoning_content"))
         receipt = self._take_verdicts(reply)
         results: list[JudgeToolResult] = []
-        pictures: list[Picture] = []
+        pictures: list[ShownPicture] = []
         for action in actions:
             result = receipt if action.name == GiveVerdict.tool_name else self._use_tool(action)
             if len(pictures) + len(result.pictures) > self._settings.pictures_kept:
@@ -106,7 +106,7 @@ class _Loop:
                     "That is too many pictures for one reply. Ask for this again in your next one."
                 )
             results.append(result)
-            pictures += (Picture(each.jpeg, f"Evidence: {each.label}") for each in result.pictures)
+            pictures += (ShownPicture(each.jpeg, f"Evidence: {each.label}") for each in result.pictures)
             self._trajectory.observe(action, Observation(result.text, result.text))
             for each in result.pictures:
                 self._trajectory.observe(action, Observation(each.label, image=each.jpeg))
