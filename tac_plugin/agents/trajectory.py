@@ -99,9 +99,6 @@ class Trajectory:
             self._usage = usage
             self._save()
 
-    def transcript(self) -> bytes:
-        return self._transcript.read_bytes()
-
     def _add(self, step: Json) -> None:
         with self._saving:
             step |= {"step_id": len(self._encoded_steps) + 1, "timestamp": datetime.now(UTC).isoformat()}

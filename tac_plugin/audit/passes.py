@@ -11,7 +11,7 @@ from tac_plugin.audit.agents import IMITATORS, VARIABLE, PassInstructions
 from tac_plugin.audit.findings import AuditedCase
 from tac_plugin.errors import Refusal
 from tac_plugin.runs.store import StoredRun, load_result, load_stored_run
-from tac_plugin.schema.records import Case, Result
+from tac_plugin.schema.records import Result
 
 DESCRIPTIONS = {
     "echo": "an agent that repeats the brief",
@@ -37,22 +37,18 @@ class Audit:
         }
         most = max(len(case.mistakes) for case in reference.record.plan)
         mistakes = [self._pass("mistake", seed, PassInstructions(mistake=number)) for number in range(most)]
-
-        def result(run: StoredRun, case: Case) -> Result | None:
-            return load_result(run.folder, case)
-
         return [
             AuditedCase(
                 case,
                 reference.folder / case.folder,
                 improved=reference.record.settings.scoring == "improved",
                 reference=solved,
-                other_reference=result(other, case),
-                noop=result(noop, case),
+                other_reference=load_result(other.folder, case),
+                noop=load_result(noop.folder, case),
                 imitations={
                     agent: results[case.folder] for agent, results in imitations.items() if case.folder in results
                 },
-                mistakes=[result(run, case) for run in mistakes],
+                mistakes=[load_result(run.folder, case) for run in mistakes],
             )
             for case, solved in reference.outcomes
         ]

@@ -61,7 +61,7 @@ def test_steps_results_pictures_and_usage_are_saved_as_they_come(rig, model, job
     assert [each["source_call_id"] for each in step["observation"]["results"]] == [first[0], second[0]]
     assert (step["metrics"]["prompt_tokens"], trajectory["final_metrics"]["total_prompt_tokens"]) == (100, 200)
     assert [tool["function"]["name"] for tool in trajectory["agent"]["tool_definitions"]] == ["bash"]
-    assert job.trajectory.transcript() == b"cat\nnested.png\na chart\nnothing\nTwo.\n"
+    assert (job.folder / "transcript.txt").read_bytes() == b"cat\nnested.png\na chart\nnothing\nTwo.\n"
 
 
 def test_a_history_that_is_cut_or_summarised_adds_only_what_is_new(model, job, agent):
@@ -86,7 +86,7 @@ def test_a_history_that_is_cut_or_summarised_adds_only_what_is_new(model, job, a
         ("user", f"Summary of {BRIEF}"),
         ("agent", "Done."),
     ]
-    assert BRIEF.encode() not in job.trajectory.transcript()
+    assert BRIEF.encode() not in (job.folder / "transcript.txt").read_bytes()
 
 
 def test_a_result_finds_its_call_across_a_side_conversation(rig, model, job, agent):
@@ -156,7 +156,7 @@ def test_graders_see_output_that_comes_as_a_users_message_or_inside_json(model, 
     with recording_traffic(job):
         reply = job.model.complete([user(BRIEF)])
         job.model.complete([user(BRIEF), reply.message, user(output)])
-    assert job.trajectory.transcript().decode() == f'```ls```\n{output}\nGrüße, "Ann"\nDone.\n'
+    assert (job.folder / "transcript.txt").read_bytes().decode() == f'```ls```\n{output}\nGrüße, "Ann"\nDone.\n'
 
 
 def test_an_agent_that_ends_on_a_request_the_gateway_cannot_carry_gets_no_score(job, agent):

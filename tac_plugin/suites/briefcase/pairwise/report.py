@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tac_plugin.reporting.notes import notes_on_usage
+from tac_plugin.reporting.wording import aligned
 from tac_plugin.schema.models import ModelConfig
 from tac_plugin.schema.usage import Usage
 from tac_plugin.suites.briefcase.pairwise import standings
@@ -91,7 +92,5 @@ def _counts(tally: Tally) -> tuple[str, ...]:
 
 
 def _table(headings: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
-    for name, *cells in headings, *rows:
-        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+    yield from aligned([headings, *rows])
     yield ""
