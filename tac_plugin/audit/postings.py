@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from tac_plugin.services.gitlab.client import USER, GitLab
-from tac_plugin.services.plane.client import EMAIL, Comment, Plane
+from tac_plugin.services.plane.account import EMAIL
+from tac_plugin.services.plane.client import Plane
+from tac_plugin.services.plane.readings import Comment
 
 TITLE_LENGTH = 200
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import jinja2
@@ -32,22 +31,5 @@ class Actions(dict[str, Action[Visit]]):
         return enter
 
 
-class Site:
-    """The `templates` and `static` folders of one service."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self.templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(folder / "templates"),
-            autoescape=True,
-            auto_reload=False,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-
-    def html(self, template: str, values: dict[str, Any], status: int) -> Response:
-        return HTMLResponse(self.templates.get_template(template).render(values), status, HEADERS)
-
-    def asset(self, name: str, media_type: str) -> Response:
-        content = (self._folder / "static" / name).read_bytes()
-        return Response(content, 200, {"Cache-Control": "max-age=3600"}, media_type)
+def html_page(templates: jinja2.Environment, name: str, values: dict[str, Any], status: int) -> Response:
+    return HTMLResponse(templates.get_template(name).render(values), status, HEADERS)

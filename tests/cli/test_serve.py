@@ -3,7 +3,7 @@ import subprocess
 
 import httpx
 
-from tac_plugin.services.plane.client import PUBLISHED_KEY
+from tac_plugin.services.plane.account import PUBLISHED_KEY
 from tests.support.project import TAC_EVAL
 
 

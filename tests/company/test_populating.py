@@ -23,7 +23,7 @@ from PIL import Image
 
 from tac_plugin.company import Company
 from tac_plugin.services.base import ADMIN, PASSWORD
-from tac_plugin.services.plane.client import EMAIL
+from tac_plugin.services.plane.account import EMAIL
 from tac_plugin.stacks.hosting import HostedService, company_snapshot
 from tac_plugin.stacks.registry import BUILT_IN_SERVICES
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
-from pydantic_core import from_json
 from python_multipart.exceptions import FormParserError
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
@@ -14,6 +13,7 @@ from starlette.requests import ClientDisconnect, Request
 
 from tac_plugin.services.gitlab.model import rules
 from tac_plugin.services.gitlab.model.rules import BadParameter, TooLarge, Unsupported
+from tac_plugin.services.serving import json_object
 
 FLAGS = dict.fromkeys(("true", "1", "yes", "on", "t", "y"), True) | dict.fromkeys(
     ("false", "0", "no", "off", "f", "n"), False
@@ -141,7 +141,7 @@ async def params_of(request: Request, from_browser: bool = False) -> Params:
     elif media_type.startswith(("multipart/form-data", "application/x-www-form-urlencoded")) and body[:1] != b"{":
         values = _collect(await _form_fields(request, body, from_browser))
     else:
-        values = _json_object(body)
+        values = json_object(body, "The request's body", BadParameter)
     return Params({**query_of(request).values, **values})
 
 
@@ -199,17 +199,6 @@ def _collect(fields: Iterable[tuple[str, str | File]]) -> dict[str, Any]:
         else:
             listed.append({member: value})
     return values
-
-
-def _json_object(body: bytes) -> dict[str, Any]:
-    # Unlike the standard parser, this one refuses lone surrogates and endless nesting.
-    try:
-        value = from_json(body, allow_inf_nan=False)
-    except ValueError as error:
-        raise BadParameter(f"The request's body is not valid JSON: {error}") from None
-    if not isinstance(value, dict):
-        raise BadParameter("The request's body must be a JSON object")
-    return value
 
 
 def _invalid(name: str) -> BadParameter:

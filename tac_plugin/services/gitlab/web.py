@@ -15,7 +15,6 @@ from tac_plugin.services.gitlab.model.rules import BadParameter, GitLabError, In
 from tac_plugin.services.gitlab.model.store import Store
 
 SESSION_COOKIE = "_gitlab_session"
-METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 STATUSES = {
     rules.NotSignedIn: 401,
     rules.Forbidden: 403,

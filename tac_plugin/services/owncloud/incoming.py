@@ -14,6 +14,7 @@ from starlette.requests import Request
 from tac_plugin.services.owncloud.model import Drive
 from tac_plugin.services.owncloud.records import Share, User
 from tac_plugin.services.owncloud.rules import MIB, Fault, readable_size
+from tac_plugin.services.serving import base_url
 
 SESSION_COOKIE = "oc_tac_session"
 SMALL_BODY = 64 * 1024
@@ -38,10 +39,6 @@ class Form:
 def drive_of(request: Request) -> Drive:
     drive: Drive = request.state.drive
     return drive
-
-
-def base_url(request: Request) -> str:
-    return f"http://{request.headers.get('host', 'localhost')}"
 
 
 def link_url(request: Request, share: Share) -> str:

@@ -24,6 +24,7 @@ from tac_plugin.services.owncloud.rendering import FILES, Listing, download_url,
 from tac_plugin.services.owncloud.rules import Fault, checked_name, split_path, unsupported, whole_number
 from tac_plugin.services.owncloud.sharing import shares_by
 from tac_plugin.services.owncloud.space import Item, Space
+from tac_plugin.services.serving import static_file
 
 SHARE_VIEWS = {"sharingin": "Shared with you", "sharingout": "Shared with others", "sharinglinks": "Shared by link"}
 
@@ -31,11 +32,6 @@ SHARE_VIEWS = {"sharingin": "Shared with you", "sharingout": "Shared with others
 async def front_door(request: Request) -> Response:
     """Keeps the query, since briefs give addresses such as /?dir=/Documents."""
     return redirect(f"{FILES}/?{request.query_params}".removesuffix("?"))
-
-
-async def stylesheet(request: Request) -> Response:
-    css = (Path(__file__).with_name("static") / "style.css").read_bytes()
-    return Response(css, media_type="text/css", headers={"Cache-Control": "max-age=3600"})
 
 
 async def login(request: Request) -> Response:
@@ -190,7 +186,7 @@ def _results_page(request: Request, user: User, space: Space) -> Response:
 ROUTES = [
     Route("/", front_door),
     Route("/index.php", front_door),
-    Route("/core/css/style.css", stylesheet),
+    Route("/core/css/style.css", static_file(Path(__file__).parent, "style.css", "text/css"), methods=["GET"]),
     Route("/index.php/login", login, methods=["GET", "POST"]),
     Route("/index.php/logout", logout, methods=["GET", "POST"]),
     Route("/index.php/f/{id}", private_link),

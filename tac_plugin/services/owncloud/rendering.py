@@ -7,7 +7,6 @@ from pathlib import Path
 from string import ascii_uppercase
 from urllib.parse import quote, unquote, urlencode
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
@@ -15,6 +14,7 @@ from tac_plugin.services.owncloud import records
 from tac_plugin.services.owncloud.previews import editable_text, player_for
 from tac_plugin.services.owncloud.rules import Fault, Parts, join_path, readable_size, whole_number
 from tac_plugin.services.owncloud.space import Item
+from tac_plugin.services.serving import templates_in
 
 FILES = "/index.php/apps/files"
 NOTICE_COOKIE = "oc_tac_notice"
@@ -81,13 +81,7 @@ def _column_letters(index: int) -> str:
     return (ascii_uppercase[index // 26 - 1] if index >= 26 else "") + ascii_uppercase[index % 26]
 
 
-TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+TEMPLATES = templates_in(Path(__file__).parent)
 TEMPLATES.filters.update(size=readable_size, minute=_minute, column_letters=_column_letters, path=join_path)
 TEMPLATES.globals.update(
     FILES=FILES, records=records, download_url=download_url, player_for=player_for, editable_text=editable_text

@@ -5,16 +5,12 @@ from tac_plugin.services.plane.markup import html_of
 from tac_plugin.services.plane.model import cycles, issues, people, projects
 from tac_plugin.services.plane.model.facets import UNSET
 from tac_plugin.services.plane.model.fields import Values
-from tac_plugin.services.plane.model.records import Cycle, Issue, Project
+from tac_plugin.services.plane.model.records import Cycle, Issue
 from tac_plugin.services.plane.model.rules import PlaneError, found
 from tac_plugin.services.plane.visit import HOME, Visit, url
 
 ACTIONS = Actions[Visit]()
 action = ACTIONS.add
-
-
-def _scope(visit: Visit) -> Project | None:
-    return visit.project if "project" in visit.ids else None
 
 
 def _chosen_cycle(visit: Visit) -> Cycle | None:
@@ -57,7 +53,7 @@ def restore_project(visit: Visit) -> None:
 
 @action("Project deleted")
 def delete_project(visit: Visit) -> str:
-    project = _scope(visit) or visit.store.project(visit.text("item"))
+    project = visit.scope or visit.store.project(visit.text("item"))
     if visit.text("confirmation").strip() != project.name:
         raise PlaneError("Type the project's name exactly to delete it")
     projects.delete(visit.store, project)
@@ -81,12 +77,12 @@ def add_project_members(visit: Visit) -> None:
 
 @action("Role changed")
 def set_role(visit: Visit) -> None:
-    people.set_role(visit.store.member(visit.text("item"), _scope(visit)), visit.form, _scope(visit))
+    people.set_role(visit.store.member(visit.text("item"), visit.scope), visit.form, visit.scope)
 
 
 @action("Member removed")
 def remove_member(visit: Visit) -> None:
-    people.remove(visit.store, visit.store.member(visit.text("item"), _scope(visit)), _scope(visit))
+    people.remove(visit.store, visit.store.member(visit.text("item"), visit.scope), visit.scope)
 
 
 @action("Token created")
@@ -177,7 +173,7 @@ def update_comment(visit: Visit) -> None:
 
 @action("Comment deleted")
 def delete_comment(visit: Visit) -> None:
-    del visit.issue.comments[found("comment", visit.issue.comments, visit.text("item")).id]
+    issues.delete_comment(visit.issue, found("comment", visit.issue.comments, visit.text("item")))
 
 
 @action("Link added")
@@ -187,7 +183,7 @@ def add_link(visit: Visit) -> None:
 
 @action("Link removed")
 def delete_link(visit: Visit) -> None:
-    del visit.issue.links[found("link", visit.issue.links, visit.text("item")).id]
+    issues.delete_link(visit.issue, found("link", visit.issue.links, visit.text("item")))
 
 
 @action("Cycle created")

@@ -6,25 +6,11 @@ from typing import Any
 from urllib.parse import quote
 
 from tac_plugin.errors import BadDeliverable
-from tac_plugin.services.plane.account import EMAIL, MEMBER_ROLE, PUBLISHED_KEY, WORKSPACE
+from tac_plugin.services.plane.account import EMAIL, MEMBER_ROLE
 from tac_plugin.services.plane.connection import Connection
 from tac_plugin.services.plane.markup import html_of
 from tac_plugin.services.plane.readings import Comment, Cycle, Issue, Json, Label, Member, Project, State
 from tac_plugin.util.endpoint import Endpoint
-
-__all__ = [
-    "EMAIL",
-    "PUBLISHED_KEY",
-    "WORKSPACE",
-    "Comment",
-    "Cycle",
-    "Issue",
-    "Label",
-    "Member",
-    "Plane",
-    "Project",
-    "State",
-]
 
 EXPAND = "state,assignees,labels,created_by"
 EDITABLE = {"name", "description", "state", "priority", "assignees", "labels", "start_date", "target_date"}

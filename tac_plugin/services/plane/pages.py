@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 
+from jinja2 import Undefined
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from tac_plugin.services.form_pages import Site
+from tac_plugin.services.form_pages import html_page
 from tac_plugin.services.plane import account, sessions, views
 from tac_plugin.services.plane.actions import ACTIONS
 from tac_plugin.services.plane.api.routes import status_of
@@ -18,14 +19,16 @@ from tac_plugin.services.plane.model.rules import PlaneError
 from tac_plugin.services.plane.model.store import ADMIN_ID, Store
 from tac_plugin.services.plane.params import form_of
 from tac_plugin.services.plane.visit import HOME, Visit, url
+from tac_plugin.services.serving import static_file, templates_in
 
 NOTICE_COOKIE = "plane-notice"
 
-SITE = Site(Path(__file__).parent)
-SITE.templates.globals.update(
+FOLDER = Path(__file__).parent
+TEMPLATES = templates_in(FOLDER, Undefined)
+TEMPLATES.globals.update(
     account=account, fields=fields, captions=facets.captions, UNSET=facets.UNSET, HOME=HOME, url=url
 )
-SITE.templates.filters.update(
+TEMPLATES.filters.update(
     day=lambda when: f"{when:%b %d, %Y}",
     moment=lambda when: f"{when:%b %d, %Y %H:%M}",
     titles=lambda by_name: {name: facet.title for name, facet in by_name.items()},
@@ -39,7 +42,7 @@ async def _front_door(request: Request) -> Response:
         if store.signed_in(sessions.session_of(request)):
             return RedirectResponse(HOME, 302)
     token = sessions.csrf_token(request)
-    response = SITE.html("sign_in.html", {"token": token, "query": request.query_params}, 200)
+    response = html_page(TEMPLATES, "sign_in.html", {"token": token, "query": request.query_params}, 200)
     response.set_cookie(sessions.CSRF_COOKIE, token, httponly=True)
     return response
 
@@ -93,7 +96,7 @@ def _show(request: Request, visit: Visit, view: views.View, problem: PlaneError 
         "problem": problem,
         "notice": done and done.notice,
     }
-    response = SITE.html(template, shared | values, status_of(problem) if problem else 200)
+    response = html_page(TEMPLATES, template, shared | values, status_of(problem) if problem else 200)
     if done:
         response.delete_cookie(NOTICE_COOKIE)
     return response
@@ -132,8 +135,8 @@ ADDRESSES = {
 ROUTES = [
     Route("/", _front_door),
     Route("/sign-in", _front_door),
-    Route("/static/plane.css", SITE.asset("plane.css", "text/css")),
-    Route("/static/plane.js", SITE.asset("plane.js", "text/javascript")),
-    Route("/static/icon.svg", SITE.asset("icon.svg", "image/svg+xml")),
+    Route("/static/plane.css", static_file(FOLDER, "plane.css", "text/css")),
+    Route("/static/plane.js", static_file(FOLDER, "plane.js", "text/javascript")),
+    Route("/static/icon.svg", static_file(FOLDER, "icon.svg", "image/svg+xml")),
     *(Route(path, partial(_page, view), methods=["GET", "POST"]) for path, view in ADDRESSES.items()),
 ]

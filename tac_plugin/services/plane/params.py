@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from pydantic_core import from_json
 from starlette.datastructures import QueryParams
 from starlette.requests import ClientDisconnect, Request
 
 from tac_plugin.services.plane.model.rules import MAX_BODY, PlaneError, TooLarge, Unsupported
+from tac_plugin.services.serving import json_object
 
 LISTS = ("assignees", "labels", "issues", "members")
 
@@ -19,14 +19,7 @@ async def body_of(request: Request) -> dict[str, Any]:
     # curl labels JSON as a form unless it is told otherwise.
     if media_type.startswith("application/x-www-form-urlencoded") and not body.lstrip().startswith((b"{", b"[")):
         return _form(body)
-    # Unlike the standard parser, this one refuses lone surrogates and endless nesting.
-    try:
-        values = from_json(body or b"{}", allow_inf_nan=False)
-    except ValueError as error:
-        raise PlaneError(f"The body is not valid JSON: {error}") from None
-    if not isinstance(values, dict):
-        raise PlaneError("The body must be a JSON object")
-    return values
+    return json_object(body or b"{}", "The body", PlaneError)
 
 
 async def form_of(request: Request) -> dict[str, Any]:

@@ -63,15 +63,13 @@ def delete_message(visit: Visit) -> str:
 
 
 @action()
-def react(visit: Visit) -> str:
+def react(visit: Visit) -> None:
     messages.react(visit.actor, *_message(visit), visit.form.required("emoji"), None)
-    return ""
 
 
 @action()
-def pin(visit: Visit) -> str:
+def pin(visit: Visit) -> None:
     messages.pin(visit.store, visit.actor, *_message(visit), visit.form.required_flag("pinned"))
-    return ""
 
 
 @action("Room created")
@@ -90,9 +88,8 @@ def create_direct(visit: Visit) -> str:
 
 
 @action()
-def join(visit: Visit) -> str:
+def join(visit: Visit) -> None:
     rooms.join(visit.store, visit.actor, visit.room())
-    return ""
 
 
 @action("You left the room")
@@ -117,12 +114,11 @@ def kick(visit: Visit) -> str:
 
 
 @action("Role changed")
-def set_role(visit: Visit) -> str:
+def set_role(visit: Visit) -> None:
     role = visit.form.text("role")
     if role not in ROOM_ROLES:
         raise invalid(f"The role must be one of {', '.join(ROOM_ROLES)}")
     rooms.set_role(visit.store, visit.actor, visit.room(), _user(visit), role, held=visit.form.required_flag("held"))
-    return ""
 
 
 @action("Room saved")
@@ -154,9 +150,8 @@ def delete_room(visit: Visit) -> str:
 
 
 @action("Profile saved")
-def edit_profile(visit: Visit) -> str:
+def edit_profile(visit: Visit) -> None:
     accounts.update(visit.store, visit.actor, visit.actor, profile_in(visit.form), session=visit.token)
-    return ""
 
 
 def _profile_with_roles(visit: Visit) -> Profile:
@@ -177,9 +172,8 @@ def edit_user(visit: Visit) -> str:
 
 
 @action("User saved")
-def set_active(visit: Visit) -> str:
+def set_active(visit: Visit) -> None:
     accounts.update(visit.store, visit.actor, _user(visit), Profile(active=visit.form.required_flag("active")))
-    return ""
 
 
 @action("User deleted")

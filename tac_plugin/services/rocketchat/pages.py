@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from jinja2 import Undefined
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from tac_plugin.services.form_pages import Site
+from tac_plugin.services.form_pages import html_page
 from tac_plugin.services.rocketchat import markup, views
 from tac_plugin.services.rocketchat.actions import ACTIONS
 from tac_plugin.services.rocketchat.api import shapes
@@ -20,13 +21,15 @@ from tac_plugin.services.rocketchat.model.rules import ChatError, NotSignedIn
 from tac_plugin.services.rocketchat.model.store import Store
 from tac_plugin.services.rocketchat.params import EPOCH, MILLISECOND, Params, body_of, invalid, query_of
 from tac_plugin.services.rocketchat.visit import Visit
+from tac_plugin.services.serving import static_file, templates_in
 
 NOTICE_COOKIE = "rc_notice"
 NO_FORM = Params({})
 
-SITE = Site(Path(__file__).parent)
-SITE.templates.globals.update(records=records, rules=rules, shapes=shapes)
-SITE.templates.filters.update(
+FOLDER = Path(__file__).parent
+TEMPLATES = templates_in(FOLDER, Undefined)
+TEMPLATES.globals.update(records=records, rules=rules, shapes=shapes)
+TEMPLATES.filters.update(
     emoji=markup.emoji,
     moment=lambda milliseconds: f"{EPOCH + milliseconds * MILLISECOND:%b %-d, %Y %H:%M}",
     colour=lambda name: sum(name.encode()) % 8,
@@ -48,7 +51,7 @@ async def _page(view: views.View, request: Request) -> Response:
         try:
             actor = store.session(token, request.cookies.get("rc_uid", ""))
         except NotSignedIn:
-            return SITE.html("login.html", {"form": NO_FORM}, 401 if request.method == "POST" else 200)
+            return html_page(TEMPLATES, "login.html", {"form": NO_FORM}, 401 if request.method == "POST" else 200)
         visit = Visit(store, actor, token, request.path_params, query_of(request), form)
         if request.method == "POST" and not problem:
             try:
@@ -62,7 +65,7 @@ def _sign_in(request: Request, store: Store, form: Params) -> Response:
     try:
         account, token = store.sign_in(form.text("user").strip(), records.password_digest(form.text("password")))
     except ChatError as error:
-        return SITE.html("login.html", {"form": _echoed(form), "problem": error}, status_of(error))
+        return html_page(TEMPLATES, "login.html", {"form": _echoed(form), "problem": error}, status_of(error))
     response = RedirectResponse(_here(request), 303)
     response.set_cookie("rc_uid", account.id)
     response.set_cookie("rc_token", token)
@@ -97,7 +100,7 @@ def _show(request: Request, visit: Visit, view: views.View, problem: ChatError |
         "problem": problem,
         "notice": done and done.notice,
     }
-    response = SITE.html(template, shared | values, status)
+    response = html_page(TEMPLATES, template, shared | values, status)
     if done:
         response.delete_cookie(NOTICE_COOKIE)
     return response
@@ -154,8 +157,8 @@ ROUTES = [
     Route("/", _home),
     Route("/login", _home),
     Route("/{rest:path}/", _without_slash),
-    Route("/static/chat.css", SITE.asset("chat.css", "text/css"), methods=["GET"]),
-    Route("/static/chat.js", SITE.asset("chat.js", "text/javascript"), methods=["GET"]),
-    Route("/static/icon.svg", SITE.asset("icon.svg", "image/svg+xml"), methods=["GET"]),
+    Route("/static/chat.css", static_file(FOLDER, "chat.css", "text/css"), methods=["GET"]),
+    Route("/static/chat.js", static_file(FOLDER, "chat.js", "text/javascript"), methods=["GET"]),
+    Route("/static/icon.svg", static_file(FOLDER, "icon.svg", "image/svg+xml"), methods=["GET"]),
     *(Route(path, partial(_page, view), methods=["GET", "POST"]) for path, view in VIEWS.items()),
 ]

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from pydantic_core import from_json
 from python_multipart.exceptions import FormParserError
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
@@ -15,6 +14,7 @@ from starlette.types import Message
 from tac_plugin.services.rocketchat.model import rules
 from tac_plugin.services.rocketchat.model.messages import File
 from tac_plugin.services.rocketchat.model.rules import ChatError, TooLarge
+from tac_plugin.services.serving import json_object
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)
@@ -84,7 +84,9 @@ class Params:
     def nested(self, name: str) -> "Params":
         """An object, which a query string carries as JSON text."""
         value = self.values[name] if name in self else {}
-        return Params(value) if isinstance(value, dict) else _parse_object(_text(name, value).encode(), f'"{name}"')
+        return Params(
+            value if isinstance(value, dict) else json_object(_text(name, value).encode(), f'"{name}"', invalid)
+        )
 
     def file(self, name: str) -> File | None:
         value = self.values.get(name)
@@ -107,7 +109,7 @@ async def body_of(request: Request) -> Params:
         # curl labels JSON as a form unless it is told otherwise.
         if media_type.startswith("application/x-www-form-urlencoded") and not body.startswith(b"{"):
             return await _read_form(request)
-        return _parse_object(body or b"{}", "The request's body")
+        return Params(json_object(body or b"{}", "The request's body", invalid))
     except (HTTPException, FormParserError, UnicodeError, ClientDisconnect) as error:
         raise invalid("The request's body is not a well-formed form") from error
 
@@ -147,17 +149,6 @@ def _collect(items: Iterable[tuple[str, str | File]]) -> Params:
         else:
             values[name] = value
     return Params(values)
-
-
-def _parse_object(text: bytes, what: str) -> Params:
-    # Unlike the standard parser, this one refuses lone surrogates and endless nesting.
-    try:
-        value = from_json(text, allow_inf_nan=False)
-    except ValueError as error:
-        raise invalid(f"{what} is not valid JSON: {error}") from None
-    if not isinstance(value, dict):
-        raise invalid(f"{what} must be a JSON object")
-    return Params(value)
 
 
 def _text(name: str, value: object) -> str:

@@ -4,8 +4,8 @@ import pytest
 
 from tac_plugin.errors import BadDeliverable
 from tac_plugin.services.plane.api import call
-from tac_plugin.services.plane.client import Issue
 from tac_plugin.services.plane.markup import html_of, text_of
+from tac_plugin.services.plane.readings import Issue
 from tac_plugin.stacks import readiness
 from tests.services.plane.sample import ADA, BEN, CLEO, FIRST, FIRST_ID, WEB, numbers
 

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from tac_plugin.sandbox.engine import docker
-from tac_plugin.services.plane.client import PUBLISHED_KEY
+from tac_plugin.services.plane.account import PUBLISHED_KEY
 from tests.stacks.compose.support import COMPOSE, DAV, SCRIPTED, compose_text, drive_case, project_with_compose_files
 from tests.support.processes import wait_until
 from tests.support.project import OBEDIENT, SOLVE, Project, answer_case

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partialmethod
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
@@ -140,17 +140,8 @@ class Endpoints:
 
         return enter
 
-    def get(self, *patterns: str) -> Callable[[Handler], Handler]:
-        return self._entry("GET", *patterns, status=200)
-
-    def post(self, *patterns: str, status: int = 201) -> Callable[[Handler], Handler]:
-        return self._entry("POST", *patterns, status=status)
-
-    def put(self, *patterns: str) -> Callable[[Handler], Handler]:
-        return self._entry("PUT", *patterns, status=200)
-
-    def patch(self, *patterns: str) -> Callable[[Handler], Handler]:
-        return self._entry("PATCH", *patterns, status=200)
-
-    def delete(self, *patterns: str, status: int = 204) -> Callable[[Handler], Handler]:
-        return self._entry("DELETE", *patterns, status=status)
+    get = partialmethod(_entry, "GET", status=200)
+    post = partialmethod(_entry, "POST", status=201)
+    put = partialmethod(_entry, "PUT", status=200)
+    patch = partialmethod(_entry, "PATCH", status=200)
+    delete = partialmethod(_entry, "DELETE", status=204)

@@ -9,7 +9,7 @@ from tac_plugin.services.gitlab.model import commits
 from tac_plugin.services.gitlab.model.commits import Action
 from tac_plugin.services.gitlab.model.objects import Commit
 from tac_plugin.services.gitlab.model.records import Tip
-from tac_plugin.services.gitlab.model.rules import BadParameter, NotFound
+from tac_plugin.services.gitlab.model.rules import BadParameter, or_not_found
 from tac_plugin.services.gitlab.params import Params
 
 endpoints = Endpoints()
@@ -101,8 +101,7 @@ def merge_base(call: Call) -> Json:
     repository, names = call.access.repository, call.params.texts("refs", split=False)
     if len(names) != 2:
         raise BadParameter("refs must name two refs")
-    if not (base := repository.merge_base(*(repository.commit(name, "Ref").sha for name in names))):
-        raise NotFound("Merge Base")
+    base = or_not_found(repository.merge_base(*(repository.commit(name, "Ref").sha for name in names)), "Merge Base")
     return shapes.commit(call, call.project, repository.commit(base))
 
 

@@ -7,7 +7,7 @@ from tac_plugin.services.gitlab.api import item_shapes
 from tac_plugin.services.gitlab.api.call import Call, Endpoints, Json
 from tac_plugin.services.gitlab.model import notes
 from tac_plugin.services.gitlab.model.records import Note
-from tac_plugin.services.gitlab.model.rules import NotFound
+from tac_plugin.services.gitlab.model.rules import or_not_found
 
 endpoints = Endpoints()
 ACTIVITIES = {"all_notes": (True, False), "only_comments": (False,), "only_activity": (True,)}
@@ -95,9 +95,7 @@ def _threads(call: Call) -> dict[str, list[Note]]:
 
 
 def _thread(call: Call) -> list[Note]:
-    if thread := _threads(call).get(call.path.text("discussion")):
-        return thread
-    raise NotFound("Discussion")
+    return or_not_found(_threads(call).get(call.path.text("discussion")), "Discussion")
 
 
 def _discussion(call: Call, thread: list[Note]) -> Json:

@@ -1,7 +1,7 @@
 """From an HTTP request to a handler and back."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from starlette.requests import Request
@@ -29,6 +29,7 @@ from tac_plugin.services.gitlab.model.records import User
 from tac_plugin.services.gitlab.model.rules import Forbidden, NotFound, NotSignedIn, Unsupported
 from tac_plugin.services.gitlab.model.store import Store
 from tac_plugin.services.gitlab.params import Params, params_of
+from tac_plugin.services.serving import METHODS
 
 MODULES = (commits, files, issues, merge_requests, notes, planning, projects, publishing, refs, search, users)
 # Where two patterns fit, the one that spells more out wins.
@@ -39,8 +40,9 @@ ENDPOINTS = sorted(
 NAMED_BY_PATH = (["repository", "files"], ["repository", "branches"], ["repository", "tags"], ["wikis"])
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(NamedTuple):
+    """Who is calling, in the order of the fields of `Call`."""
+
     user: User | None = None
     by_admin: bool = False
     secret: str = ""
@@ -63,20 +65,7 @@ def _answer(request: Request, store: Store, params: Params) -> Response:
     if method != "GET":
         signed_in(who.user)
     query = request.query_params.multi_items()
-    base_url = web.base_url(request)
-    call = Call(
-        store,
-        who.user,
-        who.by_admin,
-        who.secret,
-        method,
-        Params(path),
-        params,
-        base_url,
-        raw_path,
-        query,
-        endpoint.status,
-    )
+    call = Call(store, *who, method, Params(path), params, web.base_url(request), raw_path, query, endpoint.status)
     answer = endpoint.handler(call)
     if call.status == 204:
         return Response(status_code=204)
@@ -173,11 +162,11 @@ async def unsupported(request: Request) -> Response:
     raise Unsupported(f"{request.method} {request.scope['path']}")
 
 
-API = Route("/api/v4/{rest:path}", dispatch, methods=web.METHODS)
+API = Route("/api/v4/{rest:path}", dispatch, methods=METHODS)
 API.path_regex = re.compile(API.path_regex.pattern, re.DOTALL)  # A file's name may hold a line break.
 ROUTES = [
     API,
     Route("/oauth/token", oauth_token, methods=["POST"]),
     Route("/uploads/-/system/project/avatar/{project}/{filename}", avatar),
-    *(Route(f"/{prefix}/{{rest:path}}", unsupported, methods=web.METHODS) for prefix in ("api", "oauth")),
+    *(Route(f"/{prefix}/{{rest:path}}", unsupported, methods=METHODS) for prefix in ("api", "oauth")),
 ]

@@ -18,7 +18,7 @@ from tac_plugin.services.gitlab.model.records import (
     User,
 )
 from tac_plugin.services.gitlab.model.repository import Repository
-from tac_plugin.services.gitlab.model.rules import Forbidden, NotFound, NotSignedIn
+from tac_plugin.services.gitlab.model.rules import Forbidden, NotFound, NotSignedIn, or_not_found
 from tac_plugin.services.gitlab.model.store import Store
 
 
@@ -127,9 +127,7 @@ class Access:
     def merge_request(self, iid: int) -> MergeRequest:
         self.require_feature("merge_requests")
         self.require_code()
-        if request := self.project.merge_requests.get(iid):
-            return request
-        raise NotFound
+        return or_not_found(self.project.merge_requests.get(iid))
 
 
 def open_project(store: Store, key: int | str, visitor: User | None) -> Access:

@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 from tac_plugin.services.gitlab.model import rules
 from tac_plugin.services.gitlab.model.access import Access
 from tac_plugin.services.gitlab.model.records import REPORTER, Label, Project
-from tac_plugin.services.gitlab.model.rules import Conflict, Invalid, NotFound
+from tac_plugin.services.gitlab.model.rules import Conflict, Invalid, or_not_found
 
 DEFAULT_COLOR = "#6699cc"
 NAMED_COLORS = {
@@ -37,9 +37,7 @@ def named(project: Project, name: str) -> Label | None:
 
 def find(project: Project, key: str) -> Label:
     """By id or by name."""
-    if label := project.labels.get(rules.as_number(key) or 0) or named(project, key):
-        return label
-    raise NotFound("Label")
+    return or_not_found(project.labels.get(rules.as_number(key) or 0) or named(project, key), "Label")
 
 
 def text_color(label: Label) -> str:

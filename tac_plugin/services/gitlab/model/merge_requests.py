@@ -8,7 +8,6 @@ from tac_plugin.services.gitlab.model.diffs import FileDiff
 from tac_plugin.services.gitlab.model.following import open_requests
 from tac_plugin.services.gitlab.model.items import ItemChanges
 from tac_plugin.services.gitlab.model.records import DEVELOPER, DRAFT_PREFIX, OWNER, MergeRequest
-from tac_plugin.services.gitlab.model.repository import Comparison
 from tac_plugin.services.gitlab.model.rules import Conflict, Invalid, NotFound, NotPossible, Unprocessable
 
 
@@ -22,10 +21,6 @@ class RequestChanges(ItemChanges, total=False):
 def titled_as(title: str, draft: bool) -> str:
     """A draft is known by its title."""
     return ("Draft: " if draft else "") + DRAFT_PREFIX.sub("", title)
-
-
-def comparison(access: Access, request: MergeRequest) -> Comparison:
-    return access.repository.compare(request.start_sha, request.head_sha)
 
 
 def diffs(access: Access, request: MergeRequest) -> list[FileDiff]:

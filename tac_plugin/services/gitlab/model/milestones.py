@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 from tac_plugin.services.gitlab.model import rules
 from tac_plugin.services.gitlab.model.access import Access
 from tac_plugin.services.gitlab.model.records import REPORTER, Milestone, Project
-from tac_plugin.services.gitlab.model.rules import Invalid, NotFound
+from tac_plugin.services.gitlab.model.rules import Invalid, or_not_found
 
 
 class MilestoneChanges(TypedDict, total=False):
@@ -20,9 +20,7 @@ class MilestoneChanges(TypedDict, total=False):
 
 
 def find(project: Project, milestone_id: int) -> Milestone:
-    if milestone := project.milestones.get(milestone_id):
-        return milestone
-    raise NotFound("Milestone")
+    return or_not_found(project.milestones.get(milestone_id), "Milestone")
 
 
 def by_iid(project: Project, iid: int) -> Milestone:

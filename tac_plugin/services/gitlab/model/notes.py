@@ -12,7 +12,7 @@ from tac_plugin.services.gitlab.model.records import (
     MergeRequest,
     Note,
 )
-from tac_plugin.services.gitlab.model.rules import Forbidden, Invalid, NotFound
+from tac_plugin.services.gitlab.model.rules import Forbidden, Invalid, or_not_found
 
 
 def listed(access: Access, item: Item) -> list[Note]:
@@ -22,9 +22,7 @@ def listed(access: Access, item: Item) -> list[Note]:
 
 
 def find(access: Access, item: Item, note_id: int) -> Note:
-    if note := next((note for note in listed(access, item) if note.id == note_id), None):
-        return note
-    raise NotFound("Note")
+    return or_not_found(next((note for note in listed(access, item) if note.id == note_id), None), "Note")
 
 
 def can_comment(access: Access, item: Item) -> bool:

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from tac_plugin.services.gitlab.model import rules
 from tac_plugin.services.gitlab.model.access import Access
 from tac_plugin.services.gitlab.model.records import BRANCH_LEVELS, DEVELOPER, MAINTAINER, NO_ONE, Project, Protection
-from tac_plugin.services.gitlab.model.rules import BadParameter, Conflict, NotFound
+from tac_plugin.services.gitlab.model.rules import BadParameter, Conflict, or_not_found
 
 
 def covers(pattern: str, branch: str) -> bool:
@@ -29,9 +29,7 @@ def can_merge(access: Access, branch: str) -> bool:
 
 def find(access: Access, name: str) -> Protection:
     access.require_code()
-    if rule := access.project.protections.get(name):
-        return rule
-    raise NotFound
+    return or_not_found(access.project.protections.get(name))
 
 
 def protect(

@@ -7,7 +7,7 @@ from tac_plugin.services.gitlab.model import following, protection, rules
 from tac_plugin.services.gitlab.model.access import Access
 from tac_plugin.services.gitlab.model.objects import Commit, tag_content
 from tac_plugin.services.gitlab.model.records import DEVELOPER, MAINTAINER, Protection, Tag, Tip
-from tac_plugin.services.gitlab.model.rules import Forbidden, GitLabError, NotFound
+from tac_plugin.services.gitlab.model.rules import Forbidden, GitLabError, or_not_found
 
 NO_FORCE_PUSH = "You are not allowed to force push code to a protected branch on this project."
 
@@ -35,16 +35,12 @@ def check_new_name(kind: str, name: str, taken: Collection[str]) -> None:
 
 def branch(access: Access, name: str) -> Tip:
     access.require_code()
-    if tip := access.project.branches.get(name):
-        return tip
-    raise NotFound("Branch")
+    return or_not_found(access.project.branches.get(name), "Branch")
 
 
 def tag(access: Access, name: str) -> Tag:
     access.require_code()
-    if found := access.project.tags.get(name):
-        return found
-    raise NotFound("Tag")
+    return or_not_found(access.project.tags.get(name), "Tag")
 
 
 def merged_branches(access: Access) -> set[str]:

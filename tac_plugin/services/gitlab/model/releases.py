@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 from tac_plugin.services.gitlab.model import milestones, refs, rules
 from tac_plugin.services.gitlab.model.access import Access
 from tac_plugin.services.gitlab.model.records import DEVELOPER, Release
-from tac_plugin.services.gitlab.model.rules import Conflict, GitLabError, NotFound, Unprocessable
+from tac_plugin.services.gitlab.model.rules import Conflict, GitLabError, Unprocessable, or_not_found
 
 
 class ReleaseChanges(TypedDict, total=False):
@@ -26,9 +26,7 @@ def listed(access: Access) -> list[Release]:
 
 def find(access: Access, tag: str) -> Release:
     access.require_code()
-    if release := access.project.releases.get(tag):
-        return release
-    raise NotFound
+    return or_not_found(access.project.releases.get(tag))
 
 
 def create(

@@ -10,7 +10,7 @@ from tac_plugin.services.gitlab.model import diffs, rules
 from tac_plugin.services.gitlab.model.diffs import FileDiff
 from tac_plugin.services.gitlab.model.objects import EMPTY_TREE, Commit, Entry
 from tac_plugin.services.gitlab.model.records import Project
-from tac_plugin.services.gitlab.model.rules import NotFound
+from tac_plugin.services.gitlab.model.rules import NotFound, or_not_found
 from tac_plugin.services.gitlab.model.storage import Storage
 
 ARCHIVE_FORMATS = {"tar.gz": "application/gzip", "tar": "application/x-tar", "zip": "application/zip"}
@@ -50,9 +50,7 @@ class Repository:
         return self._commits.setdefault(stored.sha, Commit.parse(stored.sha, stored.content)) if stored else None
 
     def commit(self, ref: str = "", what: str = "Commit") -> Commit:
-        if commit := self.find(ref):
-            return commit
-        raise NotFound(what)
+        return or_not_found(self.find(ref), what)
 
     def commits(self, shas: Iterable[str]) -> list[Commit]:
         """Many known commits, for the price of one."""

@@ -1,6 +1,7 @@
 """The server's limits, and the ways in which it turns a request down."""
 
 import re
+from typing import TypeVar
 
 MEGABYTE = 1024 * 1024
 
@@ -22,6 +23,8 @@ MAX_LIST = 1000
 MAX_SESSIONS = 10_000
 
 _SLUG = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,254}")
+
+T = TypeVar("T")
 
 
 class GitLabError(Exception):
@@ -75,6 +78,12 @@ class TooLarge(GitLabError):
 class Unsupported(GitLabError):
     def __init__(self, what: str) -> None:
         super().__init__(f"This embedded GitLab does not support {what}")
+
+
+def or_not_found(found: T | None, what: str = "") -> T:
+    if not found:
+        raise NotFound(what)
+    return found
 
 
 def checked_text(field: str, text: str, limit: int = MAX_TEXT) -> str:

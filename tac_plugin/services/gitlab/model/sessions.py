@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from tac_plugin.services.gitlab.model import rules
 from tac_plugin.services.gitlab.model.access import require_admin
 from tac_plugin.services.gitlab.model.records import Token, User, digest
-from tac_plugin.services.gitlab.model.rules import Invalid, NotFound, NotSignedIn
+from tac_plugin.services.gitlab.model.rules import Invalid, NotSignedIn, or_not_found
 from tac_plugin.services.gitlab.model.store import Store
 
 SCOPES = (
@@ -68,9 +68,7 @@ def tokens(store: Store, actor: User) -> list[Token]:
 
 
 def token(store: Store, actor: User, token_id: int) -> Token:
-    if found := next((each for each in tokens(store, actor) if each.id == token_id), None):
-        return found
-    raise NotFound
+    return or_not_found(next((each for each in tokens(store, actor) if each.id == token_id), None))
 
 
 def create_token(

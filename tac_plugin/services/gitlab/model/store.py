@@ -14,7 +14,7 @@ from tac_plugin.services.base import PASSWORD, Snapshot
 from tac_plugin.services.calendar import Calendar
 from tac_plugin.services.gitlab.model.records import GHOST, Project, State, Token, User, digest
 from tac_plugin.services.gitlab.model.repository import Repository
-from tac_plugin.services.gitlab.model.rules import NotFound, as_number
+from tac_plugin.services.gitlab.model.rules import as_number, or_not_found
 from tac_plugin.services.gitlab.model.storage import Storage
 
 ROOT = "root"
@@ -90,9 +90,7 @@ class Store:
 
     def user(self, key: int | str) -> User:
         """By id, or by username in any case."""
-        if user := self.state.users.get(as_number(str(key)) or 0) or self.find_user(str(key)):
-            return user
-        raise NotFound("User")
+        return or_not_found(self.state.users.get(as_number(str(key)) or 0) or self.find_user(str(key)), "User")
 
     def person(self, user_id: int) -> User:
         """Whoever a record names, even if the account is gone."""

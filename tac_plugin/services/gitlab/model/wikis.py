@@ -4,7 +4,7 @@ from tac_plugin.services.gitlab.model import rules
 from tac_plugin.services.gitlab.model.access import Access
 from tac_plugin.services.gitlab.model.records import DEVELOPER, WikiPage
 from tac_plugin.services.gitlab.model.repository import is_plain_path
-from tac_plugin.services.gitlab.model.rules import Invalid, NotFound
+from tac_plugin.services.gitlab.model.rules import Invalid, or_not_found
 
 FORMATS = ("markdown", "rdoc", "asciidoc", "org")
 
@@ -21,9 +21,7 @@ def lookup(access: Access, slug: str) -> WikiPage | None:
 
 
 def find(access: Access, slug: str) -> WikiPage:
-    if page := lookup(access, slug):
-        return page
-    raise NotFound("Wiki Page")
+    return or_not_found(lookup(access, slug), "Wiki Page")
 
 
 def save(access: Access, title: str, content: str, markup: str = "markdown", old: WikiPage | None = None) -> WikiPage:

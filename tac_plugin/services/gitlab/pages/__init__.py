@@ -34,6 +34,7 @@ from tac_plugin.services.gitlab.pages.addresses import with_query
 from tac_plugin.services.gitlab.pages.templating import FOLDER
 from tac_plugin.services.gitlab.pages.visit import Page, Visit
 from tac_plugin.services.gitlab.params import Params, params_of
+from tac_plugin.services.serving import METHODS
 
 MODULES = (
     *(signing_in, people, dashboard, searching, tree, editing, history, branches, releases),
@@ -117,7 +118,7 @@ def _asset(request: Request) -> Response:
     return FileResponse(file, headers={"Cache-Control": "max-age=3600"})
 
 
-_ANY_PATH = Route("/{path:path}", serve, methods=web.METHODS)
+_ANY_PATH = Route("/{path:path}", serve, methods=METHODS)
 _ANY_PATH.path_regex = re.compile(_ANY_PATH.path_regex.pattern, re.DOTALL)  # a file's name may hold a line end
 
 ROUTES: list[BaseRoute] = [

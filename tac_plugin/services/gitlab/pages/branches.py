@@ -8,7 +8,6 @@ from starlette.responses import Response
 from tac_plugin.services.gitlab.model import refs
 from tac_plugin.services.gitlab.model.objects import Commit
 from tac_plugin.services.gitlab.model.records import DEVELOPER, Tip
-from tac_plugin.services.gitlab.pages.paging import paged
 from tac_plugin.services.gitlab.pages.visit import IN_PROJECT, NAME, Page, Visit
 
 STALE_AFTER = timedelta(days=90)
@@ -25,7 +24,7 @@ def branches(visit: Visit) -> Response:
         "stale": [(name, commit) for name, commit in every if commit.committer.time < limit],
         "all": every,
     }
-    listed, merged = paged(visit, groups.get(tab, [])), refs.merged_branches(access)
+    listed, merged = visit.paged(groups.get(tab, [])), refs.merged_branches(access)
     requests = {request.source_branch: request for request in access.merge_requests() if request.state == "opened"}
     return visit.render("code/branches", tab=tab, groups=groups, listed=listed, merged=merged, requests=requests)
 
@@ -52,12 +51,12 @@ def create_branch(visit: Visit) -> Response:
 
 def tags(visit: Visit) -> Response:
     every = _found(visit, visit.access.project.tags, "updated_desc")
-    return visit.render("code/tags", listed=paged(visit, every), alone=False)
+    return visit.render("code/tags", listed=visit.paged(every), alone=False)
 
 
 def tag(visit: Visit) -> Response:
     commit = visit.access.repository.commit(refs.tag(visit.access, visit.name).sha)
-    return visit.render("code/tags", listed=paged(visit, [(visit.name, commit)]), alone=True)
+    return visit.render("code/tags", listed=visit.paged([(visit.name, commit)]), alone=True)
 
 
 def create_tag(visit: Visit) -> Response:

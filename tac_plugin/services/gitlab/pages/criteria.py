@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 from tac_plugin.services.gitlab.model.filters import DUE_DATES, Filter
 from tac_plugin.services.gitlab.model.rules import Unsupported, as_number
 from tac_plugin.services.gitlab.pages.addresses import with_query
-from tac_plugin.services.gitlab.pages.paging import SIZE
-from tac_plugin.services.gitlab.pages.visit import Visit
+from tac_plugin.services.gitlab.pages.visit import PAGE_SIZE, Visit
 
 MAX_SIZE = 100
 DEFAULT_SORT = "created_date"
@@ -81,7 +80,7 @@ class Criteria:
                 terms.append(Term(key, value.strip(), name, key.startswith("not[")))
         params = visit.params
         state = params.text("state") if params.text("state") in STATES else "opened"
-        size = min(as_number(params.text("first_page_size") or params.text("per_page")) or SIZE, MAX_SIZE)
+        size = min(as_number(params.text("first_page_size") or params.text("per_page")) or PAGE_SIZE, MAX_SIZE)
         sort = params.text("sort") or DEFAULT_SORT
         return cls(visit.path.rstrip("/"), of_issues, state, sort, size, tuple(dict.fromkeys(terms)))
 

@@ -8,7 +8,6 @@ from starlette.responses import Response
 from tac_plugin.services.gitlab.model import projects, search
 from tac_plugin.services.gitlab.model.access import Access, require_admin, signed_in, visible_projects
 from tac_plugin.services.gitlab.pages.addresses import link
-from tac_plugin.services.gitlab.pages.paging import paged
 from tac_plugin.services.gitlab.pages.visit import Page, Visit
 
 SORT_KEYS: dict[str, Callable[[Access], Any]] = {
@@ -57,7 +56,7 @@ def _listed(visit: Visit, heading: str, every: list[Access]) -> Response:
     found = [access for access in every if access.project.archived in archived and search.is_about(access, query)]
     order, _, direction = visit.params.text("sort").rpartition("_")
     found.sort(key=SORT_KEYS.get(order, SORT_KEYS["name"]), reverse=direction == "desc")
-    return visit.render("site/projects", heading=heading, listed=paged(visit, found))
+    return visit.render("site/projects", heading=heading, listed=visit.paged(found))
 
 
 PAGES = [

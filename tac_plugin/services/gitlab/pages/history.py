@@ -8,7 +8,6 @@ from starlette.responses import Response
 from tac_plugin.services.gitlab.model import commits
 from tac_plugin.services.gitlab.model.objects import Commit
 from tac_plugin.services.gitlab.model.rules import Unsupported
-from tac_plugin.services.gitlab.pages.paging import paged
 from tac_plugin.services.gitlab.pages.places import place_of
 from tac_plugin.services.gitlab.pages.visit import IN_PROJECT, NAME, Page, Visit
 
@@ -30,7 +29,7 @@ def log(visit: Visit) -> Response:
         if author in f"{commit.author.name} <{commit.author.email}>".lower() and words in commit.message.lower()
     ]
     authors = sorted({commit.author.name for commit in every})
-    return visit.render("code/commits", place=place, authors=authors, listed=paged(visit, found, COMMITS_PAGE))
+    return visit.render("code/commits", place=place, authors=authors, listed=visit.paged(found, COMMITS_PAGE))
 
 
 def one_commit(visit: Visit) -> Response:
@@ -68,7 +67,7 @@ def contributors(visit: Visit) -> Response:
         raise Unsupported("repository analytics")
     people = sorted(commits.contributors(visit.access, place.commit), key=lambda each: (-len(each.commits), each.name))
     every = sorted((commit for person in people for commit in person.commits), key=lambda commit: commit.author.time)
-    listed = paged(visit, people, 100)
+    listed = visit.paged(people, 100)
     charts = [(person, _bars(person.commits, every)) for person in listed.rows]
     return visit.render(
         "code/graphs", place=place, every=every, overall=_bars(every, every), charts=charts, listed=listed

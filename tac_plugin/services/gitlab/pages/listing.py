@@ -12,7 +12,6 @@ from tac_plugin.services.gitlab.model.rules import BadParameter
 from tac_plugin.services.gitlab.pages import discussion
 from tac_plugin.services.gitlab.pages.criteria import Criteria
 from tac_plugin.services.gitlab.pages.discussion import KIND, NOUNS
-from tac_plugin.services.gitlab.pages.paging import paged
 from tac_plugin.services.gitlab.pages.templating import counted
 from tac_plugin.services.gitlab.pages.visit import IN_PROJECT, Page, Visit
 
@@ -64,7 +63,7 @@ def _listed(visit: Visit, projects: list[Access]) -> Response:
         noun=NOUNS[kind],
         criteria=criteria,
         counts=counts,
-        listed=paged(visit, found, criteria.size),
+        listed=visit.paged(found, criteria.size),
         projects={access.project.id: access for access in projects},
         label_names=sorted({label.name for each in projects for label in each.project.labels.values()}, key=str.lower),
         milestone_titles=sorted({one.title for each in projects for one in each.project.milestones.values()}),

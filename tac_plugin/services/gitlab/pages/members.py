@@ -3,7 +3,6 @@
 from starlette.responses import Response
 
 from tac_plugin.services.gitlab.model import members
-from tac_plugin.services.gitlab.pages.paging import paged
 from tac_plugin.services.gitlab.pages.people import matching_users
 from tac_plugin.services.gitlab.pages.visit import IN_PROJECT, Page, Visit
 
@@ -16,7 +15,7 @@ def index(visit: Visit) -> Response:
     outsiders = [
         (user.id, f"{user.name} @{user.username}") for user in matching_users(visit, "") if user.id not in joined
     ]
-    return visit.render("settings/members", listed=paged(visit, found, 50), outsiders=outsiders)
+    return visit.render("settings/members", listed=visit.paged(found, 50), outsiders=outsiders)
 
 
 def invite(visit: Visit) -> Response:

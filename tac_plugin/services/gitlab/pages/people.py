@@ -5,18 +5,16 @@ from starlette.responses import Response
 from tac_plugin.services.gitlab.model import sessions, users
 from tac_plugin.services.gitlab.model.access import require_admin, visible_projects
 from tac_plugin.services.gitlab.model.records import User
-from tac_plugin.services.gitlab.model.rules import NotFound
-from tac_plugin.services.gitlab.pages.paging import paged
+from tac_plugin.services.gitlab.model.rules import or_not_found
 from tac_plugin.services.gitlab.pages.visit import NAMESPACE, Page, Visit
 
 SCOPES = ("api", "read_api", "read_user", "read_repository", "write_repository")
 
 
 def profile(visit: Visit) -> Response:
-    if not (user := visit.store.find_user(visit.name)):
-        raise NotFound("User")
+    user = or_not_found(visit.store.find_user(visit.name), "User")
     joined = [access for access in visible_projects(visit.store, visit.user) if access.of(user).membership]
-    return visit.render("site/profile", user=user, listed=paged(visit, joined))
+    return visit.render("site/profile", user=user, listed=visit.paged(joined))
 
 
 def matching_users(visit: Visit, query: str) -> list[User]:
@@ -26,7 +24,7 @@ def matching_users(visit: Visit, query: str) -> list[User]:
 
 def all_users(visit: Visit) -> Response:
     require_admin(visit.user)
-    return visit.render("site/users", listed=paged(visit, matching_users(visit, visit.params.text("search_query"))))
+    return visit.render("site/users", listed=visit.paged(matching_users(visit, visit.params.text("search_query"))))
 
 
 def tokens(visit: Visit, secret: str = "") -> Response:

@@ -6,14 +6,13 @@ from starlette.responses import Response
 
 from tac_plugin.services.gitlab.model import filters, labels, milestones
 from tac_plugin.services.gitlab.model.records import REPORTER, Label, Milestone
-from tac_plugin.services.gitlab.pages.paging import paged
 from tac_plugin.services.gitlab.pages.visit import IN_PROJECT, NUMBER, Page, Visit
 
 
 def label_list(visit: Visit) -> Response:
     query, every = visit.params.text("search"), labels.listed(visit.access.project)
     found = [label for label in every if filters.has_words(query, label.name, label.description)]
-    return visit.render("plan/labels", listed=paged(visit, found, 100))
+    return visit.render("plan/labels", listed=visit.paged(found, 100))
 
 
 def label_form(visit: Visit) -> Response:
@@ -49,7 +48,7 @@ def milestone_list(visit: Visit) -> Response:
         "all": found,
     }
     counts = {name: len(rows) for name, rows in tabs.items()}
-    return visit.render("plan/milestones", state=state, counts=counts, listed=paged(visit, tabs[state]))
+    return visit.render("plan/milestones", state=state, counts=counts, listed=visit.paged(tabs[state]))
 
 
 def one_milestone(visit: Visit) -> Response:

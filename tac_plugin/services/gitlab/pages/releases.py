@@ -6,16 +6,15 @@ from starlette.responses import Response
 
 from tac_plugin.services.gitlab.model import releases
 from tac_plugin.services.gitlab.model.records import DEVELOPER
-from tac_plugin.services.gitlab.pages.paging import paged
 from tac_plugin.services.gitlab.pages.visit import IN_PROJECT, NAME, Page, Visit
 
 
 def index(visit: Visit) -> Response:
-    return visit.render("code/releases", listed=paged(visit, releases.listed(visit.access), 10), alone=False)
+    return visit.render("code/releases", listed=visit.paged(releases.listed(visit.access), 10), alone=False)
 
 
 def show(visit: Visit) -> Response:
-    return visit.render("code/releases", listed=paged(visit, [releases.find(visit.access, visit.name)]), alone=True)
+    return visit.render("code/releases", listed=visit.paged([releases.find(visit.access, visit.name)]), alone=True)
 
 
 def form(visit: Visit) -> Response:

@@ -9,7 +9,6 @@ from tac_plugin.services.gitlab.model import filters, members, search
 from tac_plugin.services.gitlab.model.access import Access, open_project, visible_projects
 from tac_plugin.services.gitlab.model.records import Item
 from tac_plugin.services.gitlab.pages.addresses import item_link, link
-from tac_plugin.services.gitlab.pages.paging import paged
 from tac_plugin.services.gitlab.pages.people import matching_users
 from tac_plugin.services.gitlab.pages.templating import day
 from tac_plugin.services.gitlab.pages.visit import Page, Visit
@@ -30,7 +29,7 @@ def results(visit: Visit) -> Response:
     query = visit.params.text("search").strip()
     hits = {name: _hits(visit, name, query) if query else [] for name in scopes}
     tabs = [(name, HEADINGS[name], len(hits[name])) for name in scopes]
-    return visit.render("site/search", query=query, scope=scope, tabs=tabs, listed=paged(visit, hits[scope]))
+    return visit.render("site/search", query=query, scope=scope, tabs=tabs, listed=visit.paged(hits[scope]))
 
 
 def _hits(visit: Visit, scope: str, query: str) -> list[Hit]:

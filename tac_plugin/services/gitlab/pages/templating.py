@@ -3,13 +3,12 @@
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-import jinja2
-
 from tac_plugin.services.gitlab import web
 from tac_plugin.services.gitlab.model import items, labels, notes, protection, records
 from tac_plugin.services.gitlab.pages import addresses
 from tac_plugin.services.gitlab.pages.markup import markdown
 from tac_plugin.services.gitlab.pages.patches import MAX_FILES, shown_diffs
+from tac_plugin.services.serving import templates_in
 
 FOLDER = Path(__file__).parent.parent
 
@@ -27,13 +26,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(FOLDER / "templates"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+TEMPLATES = templates_in(FOLDER)
 TEMPLATES.filters.update(day=day, moment=moment, counted=counted, markdown=markdown)
 TEMPLATES.globals.update(
     {name: getattr(records, name) for name in ("REPORTER", "DEVELOPER", "MAINTAINER", "OWNER", "ROLES")},

@@ -4,8 +4,7 @@ from starlette.responses import Response
 
 from tac_plugin.services.gitlab import web
 from tac_plugin.services.gitlab.model.repository import ARCHIVE_FORMATS
-from tac_plugin.services.gitlab.model.rules import NotFound, Unprocessable
-from tac_plugin.services.gitlab.pages.paging import paged
+from tac_plugin.services.gitlab.model.rules import Unprocessable, or_not_found
 from tac_plugin.services.gitlab.pages.places import Place, entry_at, file_at, place_of, text_of
 from tac_plugin.services.gitlab.pages.visit import IN_PROJECT, NAME, PROJECT, Page, Visit
 
@@ -60,9 +59,7 @@ def blame(visit: Visit) -> Response:
 
 def archive(visit: Visit) -> Response:
     place, repository = place_of(visit), visit.access.repository
-    kind = next((kind for kind in ARCHIVE_FORMATS if place.path.endswith(f".{kind}")), None)
-    if kind is None:
-        raise NotFound("Archive")
+    kind = or_not_found(next((kind for kind in ARCHIVE_FORMATS if place.path.endswith(f".{kind}")), None), "Archive")
     name = f"{visit.access.project.path}-{place.ref.replace('/', '-')}"
     content = repository.archive(place.commit, kind, name, visit.params.text("path"))
     return web.download(content, f"{name}.{kind}", ARCHIVE_FORMATS[kind])
@@ -79,7 +76,7 @@ def _elsewhere(visit: Visit, place: Place, expected: str) -> Response | None:
 
 def _folder(visit: Visit) -> dict[str, object]:
     place, repository = place_of(visit), visit.access.repository
-    listed = paged(visit, repository.tree(place.commit, place.path), FOLDER_PAGE)
+    listed = visit.paged(repository.tree(place.commit, place.path), FOLDER_PAGE)
     dated = listed.rows if listed.total <= MAX_DATED_ENTRIES else []
     readme = repository.readme(place.commit, place.path)
     return {

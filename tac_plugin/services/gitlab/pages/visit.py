@@ -1,7 +1,8 @@
 """One request for a page, and the ways to answer it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 from urllib.parse import quote, unquote
 
 from starlette.requests import Request
@@ -11,7 +12,7 @@ from tac_plugin.services.gitlab import web
 from tac_plugin.services.gitlab.model import sessions
 from tac_plugin.services.gitlab.model.access import Access, signed_in
 from tac_plugin.services.gitlab.model.records import User, digest
-from tac_plugin.services.gitlab.model.rules import GitLabError
+from tac_plugin.services.gitlab.model.rules import GitLabError, as_number
 from tac_plugin.services.gitlab.model.store import Store
 from tac_plugin.services.gitlab.model.users import RESERVED
 from tac_plugin.services.gitlab.pages.addresses import link, with_query
@@ -20,6 +21,7 @@ from tac_plugin.services.gitlab.params import Params
 
 NOTICE_COOKIE = "_gitlab_notice"
 MAX_NOTICE = 300
+PAGE_SIZE = 20
 
 NAMESPACE = rf"(?!(?:-|{'|'.join(sorted(RESERVED))})(?:/|$))[^/]+"
 PROJECT = rf"/(?P<project>{NAMESPACE}/[^/]+)"
@@ -27,6 +29,19 @@ IN_PROJECT = rf"{PROJECT}(?:/-)?"
 """GitLab still answers its older addresses, which lack the dash."""
 NUMBER = r"(?P<number>[0-9]{1,18})"
 NAME = r"(?P<name>(?s:.+))"
+
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Paged(Generic[T]):
+    """One page of a long list."""
+
+    rows: Sequence[T]
+    number: int
+    last: int
+    total: int
 
 
 @dataclass
@@ -91,6 +106,11 @@ class Visit:
         """What a field shows: after a refusal, what was typed in it."""
         sent = self.params.values.get(name) if self.refusal else None
         return sent if isinstance(sent, str | list) else default
+
+    def paged(self, rows: Sequence[T], size: int = PAGE_SIZE) -> Paged[T]:
+        """What is no page number means the first page. A page past the last one is empty."""
+        number = as_number(self.params.text("page")) or 1
+        return Paged(rows[(number - 1) * size : number * size], number, max(1, -(-len(rows) // size)), len(rows))
 
     def render(self, template: str, status: int = 200, /, **values: object) -> Response:
         project = self.opened and self.opened.project

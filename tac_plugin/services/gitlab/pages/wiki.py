@@ -5,7 +5,6 @@ from starlette.responses import Response
 from tac_plugin.services.gitlab.model import wikis
 from tac_plugin.services.gitlab.model.records import DEVELOPER
 from tac_plugin.services.gitlab.model.rules import Unsupported
-from tac_plugin.services.gitlab.pages.paging import paged
 from tac_plugin.services.gitlab.pages.visit import IN_PROJECT, NAME, Page, Visit
 
 HOME = "home"
@@ -16,7 +15,7 @@ def to_home(visit: Visit) -> Response:
 
 
 def index(visit: Visit) -> Response:
-    return visit.render("plan/wiki_pages", listed=paged(visit, wikis.listed(visit.access), 100))
+    return visit.render("plan/wiki_pages", listed=visit.paged(wikis.listed(visit.access), 100))
 
 
 def show(visit: Visit) -> Response:

@@ -9,13 +9,15 @@ from tac_plugin.services.plane.api.shapes import Json
 from tac_plugin.services.plane.model import search
 from tac_plugin.services.plane.model.fields import Values
 from tac_plugin.services.plane.model.place import Place
-from tac_plugin.services.plane.model.records import Project
-from tac_plugin.services.plane.model.rules import Invalid, Unsupported
+from tac_plugin.services.plane.model.records import Issue, Project
+from tac_plugin.services.plane.model.rules import Invalid, Unsupported, found
+from tac_plugin.services.plane.model.store import Store
 from tac_plugin.services.plane.params import whole_number
 
 MAX_PAGE = 1000
 
 Item = TypeVar("Item", bound=shapes.Shown)
+Owner = TypeVar("Owner", bound=Project | Issue)
 
 
 @dataclass(frozen=True)
@@ -96,3 +98,34 @@ class Endpoints:
             return handler
 
         return enter
+
+    def collection(
+        self,
+        parent: str,
+        noun: str,
+        owner_of: Callable[[Call], Owner],
+        add: Callable[[Store, Owner, Values], Item],
+        update: Callable[[Store, Owner, Item, Values], None],
+        delete: Callable[[Owner, Item], None],
+        order: str = "-created_at",
+        created: int = 201,
+    ) -> None:
+        """List, create, read, update and delete the records that a project or issue keeps in its field `<noun>s`."""
+        every, one = f"{parent}/{noun}s", f"{parent}/{noun}s/{{{noun}}}"
+
+        def held(call: Call) -> Mapping[str, Item]:
+            records: Mapping[str, Item] = getattr(owner_of(call), f"{noun}s")
+            return records
+
+        def record(call: Call) -> Item:
+            return found(noun, held(call), call.ids[noun])
+
+        def patch(call: Call) -> Json:
+            update(call.store, owner_of(call), record(call), call.body)
+            return call.show(record(call))
+
+        self.on("GET", every)(lambda call: call.page(held(call).values(), order))
+        self.on("POST", every, status=created)(lambda call: call.show(add(call.store, owner_of(call), call.body)))
+        self.on("GET", one)(lambda call: call.show(record(call)))
+        self.on("PATCH", one)(patch)
+        self.on("DELETE", one)(lambda call: delete(owner_of(call), record(call)))

@@ -1,25 +1,16 @@
 """Issues, with their comments, links and activities."""
 
+from operator import attrgetter
+
 from tac_plugin.services.plane.api import shapes
 from tac_plugin.services.plane.api.call import Call, Endpoints
 from tac_plugin.services.plane.api.shapes import Json
 from tac_plugin.services.plane.model import issues, search
-from tac_plugin.services.plane.model.records import Comment, Link
 from tac_plugin.services.plane.model.rules import Missing, Unsupported, found
 
 endpoints = Endpoints()
 ISSUES = "projects/{project}/issues"
 ISSUE = f"{ISSUES}/{{issue}}"
-COMMENTS, COMMENT = f"{ISSUE}/comments", f"{ISSUE}/comments/{{comment}}"
-LINKS, LINK = f"{ISSUE}/links", f"{ISSUE}/links/{{link}}"
-
-
-def _comment(call: Call) -> Comment:
-    return found("comment", call.issue.comments, call.ids["comment"])
-
-
-def _link(call: Call) -> Link:
-    return found("link", call.issue.links, call.ids["link"])
 
 
 @endpoints.on("GET", "issues/search")
@@ -73,58 +64,6 @@ def delete_issue(call: Call) -> None:
     issues.delete(call.project, call.issue)
 
 
-@endpoints.on("GET", COMMENTS)
-def list_comments(call: Call) -> Json:
-    return call.page(call.issue.comments.values())
-
-
-@endpoints.on("POST", COMMENTS, status=201)
-def create_comment(call: Call) -> Json:
-    return call.show(issues.add_comment(call.store, call.issue, call.body))
-
-
-@endpoints.on("GET", COMMENT)
-def get_comment(call: Call) -> Json:
-    return call.show(_comment(call))
-
-
-@endpoints.on("PATCH", COMMENT)
-def update_comment(call: Call) -> Json:
-    issues.update_comment(call.store, call.issue, _comment(call), call.body)
-    return call.show(_comment(call))
-
-
-@endpoints.on("DELETE", COMMENT)
-def delete_comment(call: Call) -> None:
-    del call.issue.comments[_comment(call).id]
-
-
-@endpoints.on("GET", LINKS)
-def list_links(call: Call) -> Json:
-    return call.page(call.issue.links.values())
-
-
-@endpoints.on("POST", LINKS, status=201)
-def create_link(call: Call) -> Json:
-    return call.show(issues.add_link(call.store, call.issue, call.body))
-
-
-@endpoints.on("GET", LINK)
-def get_link(call: Call) -> Json:
-    return call.show(_link(call))
-
-
-@endpoints.on("PATCH", LINK)
-def update_link(call: Call) -> Json:
-    issues.update_link(call.store, call.issue, _link(call), call.body)
-    return call.show(_link(call))
-
-
-@endpoints.on("DELETE", LINK)
-def delete_link(call: Call) -> None:
-    del call.issue.links[_link(call).id]
-
-
 @endpoints.on("GET", f"{ISSUE}/activities")
 def list_activities(call: Call) -> Json:
     return call.page(call.issue.activities, "created_at")
@@ -133,3 +72,8 @@ def list_activities(call: Call) -> Json:
 @endpoints.on("GET", f"{ISSUE}/activities/{{activity}}")
 def get_activity(call: Call) -> Json:
     return call.show(found("activity", {each.id: each for each in call.issue.activities}, call.ids["activity"]))
+
+
+_issue = attrgetter("issue")
+endpoints.collection(ISSUE, "comment", _issue, issues.add_comment, issues.update_comment, issues.delete_comment)
+endpoints.collection(ISSUE, "link", _issue, issues.add_link, issues.update_link, issues.delete_link)

@@ -1,23 +1,13 @@
 """Projects, states and labels."""
 
+from operator import attrgetter
+
 from tac_plugin.services.plane.api.call import Call, Endpoints
 from tac_plugin.services.plane.api.shapes import Json
 from tac_plugin.services.plane.model import projects
-from tac_plugin.services.plane.model.records import Label, State
-from tac_plugin.services.plane.model.rules import found
 
 endpoints = Endpoints()
 PROJECT = "projects/{project}"
-STATES, STATE = f"{PROJECT}/states", f"{PROJECT}/states/{{state}}"
-LABELS, LABEL = f"{PROJECT}/labels", f"{PROJECT}/labels/{{label}}"
-
-
-def _state(call: Call) -> State:
-    return found("state", call.project.states, call.ids["state"])
-
-
-def _label(call: Call) -> Label:
-    return found("label", call.project.labels, call.ids["label"])
 
 
 @endpoints.on("GET", "projects")
@@ -56,54 +46,16 @@ def unarchive_project(call: Call) -> None:
     projects.set_archived(call.store, call.any_project, False)
 
 
-@endpoints.on("GET", STATES)
-def list_states(call: Call) -> Json:
-    return call.page(call.project.states.values(), "sequence")
-
-
-# Plane answers this one creation with 200.
-@endpoints.on("POST", STATES)
-def create_state(call: Call) -> Json:
-    return call.show(projects.add_state(call.store, call.project, call.body))
-
-
-@endpoints.on("GET", STATE)
-def get_state(call: Call) -> Json:
-    return call.show(_state(call))
-
-
-@endpoints.on("PATCH", STATE)
-def update_state(call: Call) -> Json:
-    projects.update_state(call.store, call.project, _state(call), call.body)
-    return call.show(_state(call))
-
-
-@endpoints.on("DELETE", STATE)
-def delete_state(call: Call) -> None:
-    projects.delete_state(call.project, _state(call))
-
-
-@endpoints.on("GET", LABELS)
-def list_labels(call: Call) -> Json:
-    return call.page(call.project.labels.values())
-
-
-@endpoints.on("POST", LABELS, status=201)
-def create_label(call: Call) -> Json:
-    return call.show(projects.add_label(call.store, call.project, call.body))
-
-
-@endpoints.on("GET", LABEL)
-def get_label(call: Call) -> Json:
-    return call.show(_label(call))
-
-
-@endpoints.on("PATCH", LABEL)
-def update_label(call: Call) -> Json:
-    projects.update_label(call.store, call.project, _label(call), call.body)
-    return call.show(_label(call))
-
-
-@endpoints.on("DELETE", LABEL)
-def delete_label(call: Call) -> None:
-    projects.delete_label(call.project, _label(call))
+_project = attrgetter("project")
+endpoints.collection(PROJECT, "label", _project, projects.add_label, projects.update_label, projects.delete_label)
+# Plane answers the creation of a state with 200.
+endpoints.collection(
+    PROJECT,
+    "state",
+    _project,
+    projects.add_state,
+    projects.update_state,
+    projects.delete_state,
+    "sequence",
+    created=200,
+)

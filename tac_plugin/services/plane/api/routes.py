@@ -15,9 +15,9 @@ from tac_plugin.services.plane.model import rules
 from tac_plugin.services.plane.model.rules import PlaneError, Unsupported
 from tac_plugin.services.plane.model.store import ADMIN_ID, Store
 from tac_plugin.services.plane.params import body_of
+from tac_plugin.services.serving import METHODS
 
 ENDPOINTS = members.endpoints.table | projects.endpoints.table | issues.endpoints.table | cycles.endpoints.table
-METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 STATUSES = {
     rules.NotSignedIn: 401,
     rules.BadKey: 403,

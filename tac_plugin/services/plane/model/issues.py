@@ -83,6 +83,10 @@ def update_comment(store: Store, issue: Issue, comment: Comment, values: Values)
     store.change(comment, fields)
 
 
+def delete_comment(issue: Issue, comment: Comment) -> None:
+    del issue.comments[comment.id]
+
+
 def _checked_comment(
     store: Store, issue: Issue, values: Values, comment: Comment | None = None
 ) -> tuple[CommentFields, str]:
@@ -104,6 +108,10 @@ def add_link(store: Store, issue: Issue, values: Values) -> Link:
 
 def update_link(store: Store, issue: Issue, link: Link, values: Values) -> None:
     store.change(link, _checked_link(issue, values, link))
+
+
+def delete_link(issue: Issue, link: Link) -> None:
+    del issue.links[link.id]
 
 
 def _checked_link(issue: Issue, values: Values, link: Link | None = None) -> LinkFields:

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tac_plugin.services.plane.model import projects
 from tac_plugin.services.plane.model.records import Cycle, Issue, Project
-from tac_plugin.services.plane.model.rules import Missing, found
+from tac_plugin.services.plane.model.rules import Missing, PlaneError, found
 from tac_plugin.services.plane.model.store import Store
 
 
@@ -23,9 +22,14 @@ class Place:
     def project(self) -> Project:
         """An archived project takes no changes, and hides its issues, states and labels."""
         project = self.any_project
-        if self.writing:
-            return projects.check_live(project)
+        if self.writing and project.archived_at:
+            raise PlaneError("An archived project cannot be changed")
         return project.model_copy(update={"issues": {}, "states": {}, "labels": {}}) if project.archived_at else project
+
+    @property
+    def scope(self) -> Project | None:
+        """None for an address that is about the whole workspace."""
+        return self.project if "project" in self.ids else None
 
     @property
     def issue(self) -> Issue:

@@ -42,12 +42,6 @@ def delete(store: Store, project: Project) -> None:
     del store.workspace.projects[project.id]
 
 
-def check_live(project: Project) -> Project:
-    if project.archived_at:
-        raise PlaneError("An archived project cannot be changed")
-    return project
-
-
 def _checked(store: Store, values: Values, project: Project | None = None) -> ProjectFields:
     fields = ProjectFields.read(values, project)
     for other in store.workspace.projects.values():

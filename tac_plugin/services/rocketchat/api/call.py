@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partialmethod
 from typing import Any
 
 from tac_plugin.services.rocketchat.model.records import Account, Message, Room
@@ -43,15 +44,12 @@ class Endpoints:
     def __init__(self) -> None:
         self.table: dict[str, tuple[str, Handler]] = {}
 
-    def get(self, *names: str) -> Callable[[Handler], Handler]:
-        return self._entry("GET", names)
-
-    def post(self, *names: str) -> Callable[[Handler], Handler]:
-        return self._entry("POST", names)
-
-    def _entry(self, method: str, names: tuple[str, ...]) -> Callable[[Handler], Handler]:
+    def _entry(self, method: str, *names: str) -> Callable[[Handler], Handler]:
         def enter(handler: Handler) -> Handler:
             self.table.update(dict.fromkeys(names, (method, handler)))
             return handler
 
         return enter
+
+    get = partialmethod(_entry, "GET")
+    post = partialmethod(_entry, "POST")

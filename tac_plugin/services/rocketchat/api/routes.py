@@ -13,19 +13,15 @@ from tac_plugin.services.rocketchat.api.call import Call, Json
 from tac_plugin.services.rocketchat.model.rules import ChatError, NotAllowed, NotSignedIn, TooLarge, Unsupported
 from tac_plugin.services.rocketchat.model.store import Store
 from tac_plugin.services.rocketchat.params import Params, body_of, query_of
+from tac_plugin.services.serving import METHODS, base_url
 
 ENDPOINTS = channels.endpoints.table | chat.endpoints.table | rooms.endpoints.table | users.endpoints.table
 STATUSES = {NotSignedIn: 401, NotAllowed: 403, TooLarge: 413, Unsupported: 501}
-METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 CHUNK = 256 * 1024
 
 
 def status_of(error: ChatError) -> int:
     return STATUSES.get(type(error), 400)
-
-
-def base_url(request: Request) -> str:
-    return f"http://{request.headers.get('host', 'localhost')}"
 
 
 def _answer(body: Json, status: int = 200) -> Response:
