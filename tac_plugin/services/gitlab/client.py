@@ -14,7 +14,7 @@ from tac_plugin.errors import BadDeliverable
 from tac_plugin.services.base import PASSWORD
 from tac_plugin.services.gitlab.client_session import SIGN_IN, TOKEN, USER, GitLabSession
 from tac_plugin.services.gitlab.entities import Issue, MergeRequest, Milestone, Note
-from tac_plugin.services.gitlab.pushing import Commit, Outbox
+from tac_plugin.services.gitlab.pushing import Commit, LocalRepository
 from tac_plugin.util.endpoint import Endpoint
 
 __all__ = ["DEVELOPER", "MAINTAINER", "REPORTER", "SIGN_IN", "TOKEN", "USER", "GitLab"]
@@ -23,7 +23,7 @@ REPORTER, DEVELOPER, MAINTAINER = 20, 30, 40
 TREE_BYTES = 50 << 20
 TREE_FILES = 10_000
 
-Discussed = Literal["issues", "merge_requests"]
+IssuableKind = Literal["issues", "merge_requests"]
 
 
 class GitLab(GitLabSession):
@@ -31,7 +31,7 @@ class GitLab(GitLabSession):
 
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint)
-        self._outboxes: dict[str, Outbox] = {}
+        self._local_repositories: dict[str, LocalRepository] = {}
         self._user_ids: dict[str, int] = {}
 
     @staticmethod
@@ -65,9 +65,11 @@ class GitLab(GitLabSession):
 
     def push(self, project: str, commits: Sequence[Commit]) -> list[str]:
         """Returns their SHAs. The branches that they build on must be as this client pushed them."""
-        if project not in self._outboxes:
-            self._outboxes[project] = Outbox(Path(self._scratch.name, str(len(self._outboxes))))
-        shas, body = self._outboxes[project].add(commits)
+        if project not in self._local_repositories:
+            self._local_repositories[project] = LocalRepository(
+                Path(self._scratch.name, str(len(self._local_repositories)))
+            )
+        shas, body = self._local_repositories[project].add(commits)
         headers = {"Content-Type": "application/x-git-receive-pack-request"}
         path = f"/{project}.git/git-receive-pack"
         report = self.request("POST", path, content=body, headers=headers, auth=(USER, TOKEN)).text
@@ -146,14 +148,14 @@ class GitLab(GitLabSession):
         iid: int,
         text: str,
         *,
-        on: Discussed = "issues",
+        on: IssuableKind = "issues",
         author: str | None = None,
         created: datetime | None = None,
     ) -> None:
         """Only the admin may date a note back on a real GitLab."""
         self.call("POST", self.at(project, on, iid, "notes"), body=text, created_at=created, sudo=author)
 
-    def notes(self, project: str, iid: int, *, on: Discussed = "issues") -> list[Note]:
+    def notes(self, project: str, iid: int, *, on: IssuableKind = "issues") -> list[Note]:
         """Oldest first, without system notes."""
         return [Note.of(row) for row in self.every(self.at(project, on, iid, "notes"), sort="asc") if not row["system"]]
 
@@ -165,7 +167,7 @@ class GitLab(GitLabSession):
         return {row["slug"]: row["content"] for row in self.call("GET", self.at(project, "wikis"), with_content=1)}
 
     def close(self) -> None:
-        if self._outboxes:
+        if self._local_repositories:
             self._scratch.cleanup()
         super().close()
 
@@ -178,7 +180,7 @@ class GitLab(GitLabSession):
     def _add(
         self,
         project: str,
-        kind: Discussed,
+        kind: IssuableKind,
         own: dict[str, Any],
         *,
         description: str = "",

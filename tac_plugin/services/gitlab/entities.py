@@ -19,7 +19,7 @@ class Note:
 
 
 @dataclass(frozen=True)
-class _Discussed:
+class _Issuable:
     iid: int
     title: str
     description: str
@@ -46,7 +46,7 @@ class _Discussed:
 
 
 @dataclass(frozen=True)
-class Issue(_Discussed):
+class Issue(_Issuable):
     """`state` is "opened" or "closed"."""
 
     due: date | None
@@ -57,7 +57,7 @@ class Issue(_Discussed):
 
 
 @dataclass(frozen=True)
-class MergeRequest(_Discussed):
+class MergeRequest(_Issuable):
     """`state` may also be "merged"."""
 
     source: str

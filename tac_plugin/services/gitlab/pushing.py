@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tac_plugin.errors import MalformedCase
 
-NOTHING = "0" * 40
+NO_SHA = "0" * 40
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Commit:
     start: str = "main"
 
 
-class Outbox:
+class LocalRepository:
     """A repository of the client's own, which holds all that it has pushed to one project."""
 
     def __init__(self, folder: Path) -> None:
@@ -45,7 +45,7 @@ class Outbox:
         """Returns each commit's SHA, and the body of a request to git-receive-pack."""
         heads, stream = dict(self._tips), b""
         for mark, commit in enumerate(commits, 1):
-            stream += _imported(commit, mark, heads.get(commit.branch) or heads.get(commit.start))
+            stream += _fast_import_commands(commit, mark, heads.get(commit.branch) or heads.get(commit.start))
             heads[commit.branch] = f":{mark}"
         shas = self._git("fast-import", "--quiet", "--force", stdin=stream).decode().split()
         moved = {commit.branch: sha for commit, sha in zip(commits, shas, strict=True)}
@@ -54,10 +54,10 @@ class Outbox:
         pack = self._git(
             "pack-objects", "--quiet", "--threads=1", "--revs", "--stdout", stdin=f"{revisions}\n".encode()
         )
-        orders = [f"{self._tips.get(branch, NOTHING)} {sha} refs/heads/{branch}" for branch, sha in moved.items()]
-        orders[0] += "\0report-status"
+        commands = [f"{self._tips.get(branch, NO_SHA)} {sha} refs/heads/{branch}" for branch, sha in moved.items()]
+        commands[0] += "\0report-status"
         self._tips |= moved
-        return shas, b"".join(b"%04x%s" % (len(line) + 4, line) for line in map(str.encode, orders)) + b"0000" + pack
+        return shas, b"".join(b"%04x%s" % (len(line) + 4, line) for line in map(str.encode, commands)) + b"0000" + pack
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         env = {"PATH": os.environ["PATH"], "GIT_DIR": str(self._folder), "GIT_CONFIG_NOSYSTEM": "1"}
@@ -67,7 +67,7 @@ class Outbox:
         return done.stdout
 
 
-def _imported(commit: Commit, mark: int, parent: str | None) -> bytes:
+def _fast_import_commands(commit: Commit, mark: int, parent: str | None) -> bytes:
     """In the language of `git fast-import`."""
     when = commit.when.replace(tzinfo=commit.when.tzinfo or UTC)
     person = f"{commit.author.name} <{commit.author.email}> {when.timestamp():.0f} {when:%z}"

@@ -14,7 +14,7 @@ from tac_plugin.services.store_service import StoreService
 class GitLabService(StoreService[Store]):
     def __init__(self) -> None:
         every_route = [*routes.ROUTES, *transport.ROUTES, *pages.ROUTES]
-        super().__init__(Store(), contents, every_route, {GitLabError: web.refuse})
+        super().__init__(Store(), contents, every_route, {GitLabError: web.error_response})
 
     def pin_date(self, day: date) -> None:
         with self._store.lock:

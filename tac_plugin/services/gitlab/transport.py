@@ -16,7 +16,7 @@ from tac_plugin.services.gitlab.model import receiving, rules, sessions
 from tac_plugin.services.gitlab.model.access import Access, signed_in
 from tac_plugin.services.gitlab.model.git import GitFailed
 from tac_plugin.services.gitlab.model.objects import NO_SHA
-from tac_plugin.services.gitlab.model.receiving import HEADS, Order
+from tac_plugin.services.gitlab.model.receiving import HEADS, RefUpdate
 from tac_plugin.services.gitlab.model.records import DEVELOPER, User
 from tac_plugin.services.gitlab.model.rules import Forbidden, GitLabError, NotFound, NotSignedIn, TooLarge, Unsupported
 from tac_plugin.services.gitlab.model.store import Store
@@ -47,7 +47,7 @@ async def serve(request: Request) -> Response:
     except NotSignedIn:
         return PlainTextResponse(f"{DENIED}\n", 401, {"WWW-Authenticate": 'Basic realm="GitLab"'})
     except GitLabError as error:
-        return PlainTextResponse(f"{_words(error)}\n", web.status_of(error))
+        return PlainTextResponse(f"{_error_text(error)}\n", web.status_of(error))
     media_type = f"application/x-{service}-{'advertisement' if opening else 'result'}"
     return Response(answer, media_type=media_type, headers={"Cache-Control": "no-cache"})
 
@@ -112,20 +112,20 @@ def _push(access: Access, body: bytes, base_url: str) -> bytes:
         return b""
     lines[0], _, asked = lines[0].partition("\0")
     capabilities = asked.split()
-    orders = [_order(line) for line in lines]
+    updates = [_parse_update(line) for line in lines]
     options = list(_section(stream)) if "push-options" in capabilities else []
     unpacked, messages = "ok", []
     try:
-        declined = receiving.receive(access, orders, stream.read(), "atomic" in capabilities)
+        declined = receiving.receive(access, updates, stream.read(), "atomic" in capabilities)
     except GitLabError as error:
         broken = isinstance(error, GitFailed)
         unpacked = "index-pack abnormal exit" if broken else "ok"
-        declined = {order.ref: "unpacker error" if broken else "pre-receive hook declined" for order in orders}
-        messages.append(f"GitLab: {_words(error)}")
-    for order in orders:
-        if order.ref.startswith(HEADS) and order.ref not in declined and order.new != NO_SHA:
-            messages += _about_merge_request(access, order.name, options, base_url)
-    results = (f"ng {o.ref} {declined[o.ref]}" if o.ref in declined else f"ok {o.ref}" for o in orders)
+        declined = {update.ref: "unpacker error" if broken else "pre-receive hook declined" for update in updates}
+        messages.append(f"GitLab: {_error_text(error)}")
+    for update in updates:
+        if update.ref.startswith(HEADS) and update.ref not in declined and update.new != NO_SHA:
+            messages += _about_merge_request(access, update.name, options, base_url)
+    results = (f"ng {each.ref} {declined[each.ref]}" if each.ref in declined else f"ok {each.ref}" for each in updates)
     report = b"".join(_packet(f"{line}\n".encode()) for line in [f"unpack {unpacked}", *results]) + FLUSH
     if "side-band-64k" not in capabilities:
         return report
@@ -137,7 +137,7 @@ def _about_merge_request(access: Access, branch: str, options: list[str], base_u
     try:
         request = receiving.follow_options(access, branch, options)
     except GitLabError as error:
-        return [f"WARNING: The push options for {branch} were not carried out: {_words(error)}"]
+        return [f"WARNING: The push options for {branch} were not carried out: {_error_text(error)}"]
     if branch == project.default_branch or not project.switches["printing_merge_request_link_enabled"]:
         return []
     if request:
@@ -146,10 +146,10 @@ def _about_merge_request(access: Access, branch: str, options: list[str], base_u
     return ["", f"To create a merge request for {branch}, visit:", f"  {address}/new?{query}", ""]
 
 
-def _order(line: str) -> Order:
+def _parse_update(line: str) -> RefUpdate:
     if not (match := re.fullmatch(r"([0-9a-f]{40}) ([0-9a-f]{40}) ([^\0\n]{1,1000})", line)):
         raise GitLabError("The push holds a malformed command")
-    return Order(*match.groups())
+    return RefUpdate(*match.groups())
 
 
 def _section(stream: io.BytesIO) -> Iterator[str]:
@@ -173,7 +173,7 @@ def _inflated(body: bytes) -> bytes:
     return inflated
 
 
-def _words(error: GitLabError) -> str:
+def _error_text(error: GitLabError) -> str:
     return error.reason if isinstance(error, Forbidden) else str(error)
 
 

@@ -44,7 +44,7 @@ def status_of(error: GitLabError) -> int:
     return next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 400)
 
 
-async def refuse(request: Request, error: Exception) -> Response:
+async def error_response(request: Request, error: Exception) -> Response:
     assert isinstance(error, GitLabError)
     message = {error.field: [error.reason]} if isinstance(error, Invalid) else str(error)
     return JSONResponse({"error" if isinstance(error, BadParameter) else "message": message}, status_of(error))

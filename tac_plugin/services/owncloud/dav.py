@@ -111,7 +111,7 @@ def propfind(call: Call) -> Response:
 
 
 def proppatch(call: Call) -> Response:
-    item = call.item.demand(UPDATE)
+    item = call.item.require(UPDATE)
     properties, modified = dict(item.node.properties), item.node.modified
     accepted: dict[str, str] = {}
     protected: dict[str, str] = {}

@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape, quoteattr
 from defusedxml.ElementTree import fromstring
 from starlette.responses import Response, StreamingResponse
 
-from tac_plugin.services.owncloud.downloads import taking_turns
+from tac_plugin.services.owncloud.downloads import stream_cooperatively
 from tac_plugin.services.owncloud.model import Drive
 from tac_plugin.services.owncloud.records import CREATE, DELETE, RESHARE, UPDATE
 from tac_plugin.services.owncloud.rules import Fault, join_path
@@ -96,7 +96,7 @@ def multistatus(responses: Iterable[str]) -> Response:
                 batch = ""
         yield f"{batch}</d:multistatus>\n".encode()
 
-    return StreamingResponse(taking_turns(batches()), 207, media_type=XML)
+    return StreamingResponse(stream_cooperatively(batches()), 207, media_type=XML)
 
 
 def dav_error(fault: Fault) -> Response:

@@ -24,7 +24,7 @@ def download(request: Request, space: Space, folder: Parts) -> Response:
     """`folder` itself, or what the query's `files` names in it: one file as it is, anything else as a zip."""
     chosen = [space.get((*folder, name)) for name in _chosen_names(request)] or [space.get(folder)]
     for item in chosen:
-        item.demand(READ)
+        item.require(READ)
     if len(chosen) == 1 and not chosen[0].node.is_folder:
         return send_file(request, chosen[0])
     members = [
@@ -32,11 +32,11 @@ def download(request: Request, space: Space, folder: Parts) -> Response:
     ]
     name = (chosen[0] if len(chosen) == 1 else space.get(folder)).name
     headers = _disposition(f"{name}.zip", inline=False)
-    return StreamingResponse(taking_turns(_zipped(members)), media_type="application/zip", headers=headers)
+    return StreamingResponse(stream_cooperatively(_zipped(members)), media_type="application/zip", headers=headers)
 
 
 def send_file(request: Request, item: Item) -> Response:
-    node = item.demand(READ).node
+    node = item.require(READ).node
     if not node.blob:
         raise Fault(405, f'"{item.name}" is a folder. List it with PROPFIND.')
     headers = {
@@ -60,11 +60,11 @@ def send_file(request: Request, item: Item) -> Response:
         return Response(status_code=status, headers=headers)
     if len(span) <= PIECE:
         return Response(node.blob.content[span.start : span.stop], status, headers)
-    return StreamingResponse(taking_turns(_slices(node.blob, span)), status, headers)
+    return StreamingResponse(stream_cooperatively(_slices(node.blob, span)), status, headers)
 
 
-async def taking_turns(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
-    """Lets the server answer others between two pieces, and notice a reader who has left."""
+async def stream_cooperatively(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
+    """Yields to the event loop after each piece, so that other requests run and a disconnect is noticed."""
     for piece in pieces:
         yield piece
         await asyncio.sleep(0)
@@ -107,7 +107,7 @@ def _slices(blob: Blob, span: range) -> Iterator[bytes]:
         yield blob.content[start : min(start + PIECE, span.stop)]
 
 
-class _Outbox:
+class _WriteBuffer:
     """Takes what zipfile writes. Since it cannot seek, zipfile never goes back to what was sent."""
 
     def __init__(self) -> None:
@@ -127,15 +127,15 @@ class _Outbox:
 
 
 def _zipped(members: list[tuple[str, Node]]) -> Iterator[bytes]:
-    outbox = _Outbox()
-    with zipfile.ZipFile(outbox, "w") as archive:
+    buffer = _WriteBuffer()
+    with zipfile.ZipFile(buffer, "w") as archive:
         for path, node in members:
             if blob := node.blob:
                 modified = time.gmtime(min(max(node.modified, ZIP_EPOCH), ZIP_END))
                 with archive.open(zipfile.ZipInfo(path, modified[:6]), "w") as member:
                     for piece in _slices(blob, range(len(blob.content))):
                         member.write(piece)
-                        yield outbox.take()
+                        yield buffer.take()
             else:
                 archive.mkdir(path, 0o755)
-    yield outbox.take()
+    yield buffer.take()

@@ -24,8 +24,8 @@ MOST_FIELDS = 1000
 
 
 @dataclass
-class Arrivals:
-    """The bytes of all large request bodies that are on their way in."""
+class BytesInFlight:
+    """The total size of the request bodies that are being received."""
 
     size: int = 0
 
@@ -112,22 +112,22 @@ async def _bounded_body(request: Request, limit: int) -> AsyncIterator[AsyncGene
     too_large = Fault(413, f"This request's body can be at most {readable_size(limit)}.")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
-    arrivals: Arrivals = request.state.arrivals
+    in_flight: BytesInFlight = request.state.in_flight
     received = 0
 
     async def chunks() -> AsyncGenerator[bytes, None]:
         nonlocal received
         async for chunk in request.stream():
             received += len(chunk)
-            arrivals.size += len(chunk)
+            in_flight.size += len(chunk)
             if received > limit:
                 raise too_large
             # Small requests always pass, so stalled uploads cannot lock anyone out.
-            if received > SMALL_BODY and arrivals.size > 2 * drive_of(request).limits.upload_bytes:
+            if received > SMALL_BODY and in_flight.size > 2 * drive_of(request).limits.upload_bytes:
                 raise Fault(429, "Too much is being uploaded at once. Try again when other uploads have ended.")
             yield chunk
 
     try:
         yield chunks()
     finally:
-        arrivals.size -= received
+        in_flight.size -= received

@@ -106,11 +106,11 @@ class Drive:
                 self.remove(replaced)
             copies: dict[tuple[str, ...], Node] = {}
             for path, original in originals:
-                twin = self._new_node(original.name if path else name)
-                twin.blob, twin.properties = original.blob, original.properties
-                if twin.blob:
-                    twin.size, twin.modified = original.size, original.modified
-                copies[path] = self._attach(twin, copies[path[:-1]] if path else parent)
+                duplicate = self._new_node(original.name if path else name)
+                duplicate.blob, duplicate.properties = original.blob, original.properties
+                if duplicate.blob:
+                    duplicate.size, duplicate.modified = original.size, original.modified
+                copies[path] = self._attach(duplicate, copies[path[:-1]] if path else parent)
 
     def add_user(self, name: str, password: str) -> User:
         if not re.fullmatch(r"[\w@'-][\w.@'-]{0,63}", name, re.ASCII) or not password:

@@ -59,12 +59,12 @@ class Call:
         """The user whom the path names, or else the caller."""
         account = self.drive.user(self.request.path_params.get("id", self.user.name))
         if account is not self.user:
-            self.demand_admin()
+            self.require_admin()
         if not account:
             raise Fault(404, "There is no such user.", 998)
         return account
 
-    def demand_admin(self) -> None:
+    def require_admin(self) -> None:
         if self.user.name != ADMIN:
             raise Fault(403, "Only the administrator may do this.", 997)
 
@@ -114,12 +114,12 @@ def find_sharees(call: Call) -> object:
 
 
 def list_users(call: Call) -> object:
-    call.demand_admin()
+    call.require_admin()
     return {"users": [user.name for user in _matching_users(call)]}
 
 
 def create_user(call: Call) -> None:
-    call.demand_admin()
+    call.require_admin()
     if "groups[]" in call.fields:
         raise unsupported("groups")
     call.drive.add_user(call.fields.get("userid", ""), call.fields.get("password", ""))
@@ -145,7 +145,7 @@ def edit_user(call: Call) -> None:
 
 
 def delete_user(call: Call) -> None:
-    call.demand_admin()
+    call.require_admin()
     call.drive.remove_user(call.account())
 
 
@@ -160,9 +160,9 @@ async def status(request: Request) -> Response:
 
 def ocs_error(request: Request, fault: Fault) -> Response:
     # Version 1 reports a refusal in the body alone.
-    in_body_alone = _is_version_1(request) and fault.status not in (401, 413, 501)
+    only_in_body = _is_version_1(request) and fault.status not in (401, 413, 501)
     meta = {"status": "failure", "statuscode": fault.ocs_code, "message": fault.message}
-    return _envelope(request, 200 if in_body_alone else fault.status, meta, [])
+    return _envelope(request, 200 if only_in_body else fault.status, meta, [])
 
 
 def _matching_users(call: Call) -> list[User]:

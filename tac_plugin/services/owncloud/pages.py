@@ -29,7 +29,7 @@ from tac_plugin.services.serving import static_file
 SHARE_VIEWS = {"sharingin": "Shared with you", "sharingout": "Shared with others", "sharinglinks": "Shared by link"}
 
 
-async def front_door(request: Request) -> Response:
+async def redirect_to_files(request: Request) -> Response:
     """Keeps the query, since briefs give addresses such as /?dir=/Documents."""
     return redirect(f"{FILES}/?{request.query_params}".removesuffix("?"))
 
@@ -62,7 +62,7 @@ async def logout(request: Request) -> Response:
 
 async def private_link(request: Request) -> Response:
     """Rows link here, so a folder's address shows in a trajectory only once the folder has been opened."""
-    _, space = _visitor(request)
+    _, space = _user_and_space(request)
     return redirect(_address(space.get_by_id(whole_number(request.path_params["id"], "A file id"))))
 
 
@@ -80,11 +80,11 @@ async def choose(request: Request) -> Response:
 
 
 async def download_files(request: Request) -> Response:
-    return download(request, _visitor(request)[1], split_path(request.query_params.get("dir", "")))
+    return download(request, _user_and_space(request)[1], split_path(request.query_params.get("dir", "")))
 
 
 async def show_files(request: Request) -> Response:
-    user, space = _visitor(request)
+    user, space = _user_and_space(request)
     query = request.query_params
     if "query" in query or query.get("view", "files") != "files":
         return _results_page(request, user, space)
@@ -99,7 +99,7 @@ async def change_files(request: Request) -> Response:
     signed_in_user(request)
     dialog = _dialog(request)
     form = await read_form(request, LARGEST_TEXT_FORM if dialog else drive_of(request).limits.upload_bytes)
-    user, space = _visitor(request)
+    user, space = _user_and_space(request)
     place = space.get(split_path(request.query_params.get("dir", "")))
     chosen = _chosen(request, space, place)
     action = DIALOGS[dialog].get(form.fields.get("action", ""))
@@ -114,7 +114,7 @@ async def change_files(request: Request) -> Response:
     )
 
 
-def _visitor(request: Request) -> tuple[User, Space]:
+def _user_and_space(request: Request) -> tuple[User, Space]:
     user = signed_in_user(request)
     return user, Space.of_user(drive_of(request), user)
 
@@ -184,8 +184,8 @@ def _results_page(request: Request, user: User, space: Space) -> Response:
 
 
 ROUTES = [
-    Route("/", front_door),
-    Route("/index.php", front_door),
+    Route("/", redirect_to_files),
+    Route("/index.php", redirect_to_files),
     Route("/core/css/style.css", static_file(Path(__file__).parent, "style.css", "text/css"), methods=["GET"]),
     Route("/index.php/login", login, methods=["GET", "POST"]),
     Route("/index.php/logout", logout, methods=["GET", "POST"]),

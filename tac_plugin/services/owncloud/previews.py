@@ -14,7 +14,7 @@ from tac_plugin.services.owncloud.rules import MIB, readable_size
 LARGEST_DOCUMENT = 50 * MIB
 LARGEST_EDITABLE = extract.MOST_CHARACTERS
 DEADLINE_SECONDS = 60
-REMEMBERED = 16
+CACHE_SIZE = 16
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Previewer:
     """Reads documents one at a time, each in a capped process, and remembers the last few."""
 
     def __init__(self) -> None:
-        self._remembered: dict[tuple[str, str], Preview] = {}
-        self._turn = asyncio.Lock()
+        self._cache: dict[tuple[str, str], Preview] = {}
+        self._lock = asyncio.Lock()
 
     async def preview(self, node: Node) -> Preview:
         if not node.blob or player_for(node) not in (None, "pdf"):
@@ -59,12 +59,12 @@ class Previewer:
     async def _document(self, blob: Blob, suffix: str) -> Preview:
         key = (blob.digest, suffix)
         # Requests wait here and not in threads, so those still waiting end with the server.
-        async with self._turn:
-            if key not in self._remembered:
-                if len(self._remembered) == REMEMBERED:
-                    del self._remembered[next(iter(self._remembered))]
-                self._remembered[key] = await asyncio.to_thread(_extracted, blob, suffix)
-            return self._remembered[key]
+        async with self._lock:
+            if key not in self._cache:
+                if len(self._cache) == CACHE_SIZE:
+                    del self._cache[next(iter(self._cache))]
+                self._cache[key] = await asyncio.to_thread(_extracted, blob, suffix)
+            return self._cache[key]
 
 
 def _plain_text(blob: Blob) -> Preview:

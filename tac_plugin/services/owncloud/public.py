@@ -29,7 +29,7 @@ async def upload(request: Request) -> Response:
     share = _share(request)
     if _is_locked(request, share):
         return _ask_for_password(share)
-    Space.of_link(drive_of(request), share).top.demand(CREATE)
+    Space.of_link(drive_of(request), share).top.require(CREATE)
     form = await read_form(request, drive_of(request).limits.upload_bytes)
     share = _share(request)  # It may have been removed while the files arrived.
     space = Space.of_link(drive_of(request), share)

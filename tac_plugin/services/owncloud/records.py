@@ -80,12 +80,12 @@ class Node:
 
     @property
     def owner(self) -> str:
-        """A home folder bears its user's name."""
+        """A home folder is named after its user."""
         return self.lineage()[0].name
 
     @property
     def path(self) -> Parts:
-        """Where the owner finds it."""
+        """The path below the owner's home folder."""
         return tuple(node.name for node in self.lineage()[1:])
 
     def lineage(self) -> list["Node"]:

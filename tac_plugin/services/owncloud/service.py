@@ -12,26 +12,26 @@ from starlette.types import Message, Receive, Scope, Send
 from tac_plugin.services.base import EmbeddedService, Snapshot
 from tac_plugin.services.owncloud import dav, ocs, pages, public
 from tac_plugin.services.owncloud.dav_xml import dav_error
-from tac_plugin.services.owncloud.incoming import Arrivals
+from tac_plugin.services.owncloud.incoming import BytesInFlight
 from tac_plugin.services.owncloud.model import Drive
 from tac_plugin.services.owncloud.previews import Previewer
 from tac_plugin.services.owncloud.rendering import error_page
 from tac_plugin.services.owncloud.rules import UNPRINTABLE, Fault, Limits, unsupported
 
-STATED_LIMITS = Limits()
+DEFAULT_LIMITS = Limits()
 DAV_PREFIXES = ("/remote.php", "/public.php")
 VENDOR_PREFIXES = (*DAV_PREFIXES, "/ocs/", "/index.php/apps/", "/index.php/core/", "/index.php/settings")
 HOST = re.compile(r"([\w.-]{1,253}|\[[0-9a-fA-F:.]{2,45}\])(:[0-9]{1,5})?", re.ASCII)
 
 
 class OwnCloudService(EmbeddedService):
-    def __init__(self, limits: Limits = STATED_LIMITS) -> None:
+    def __init__(self, limits: Limits = DEFAULT_LIMITS) -> None:
         self._drive = Drive(limits)
-        self._arrivals = Arrivals()
+        self._in_flight = BytesInFlight()
         self._previewer = Previewer()
         self._site = Starlette(
             routes=[*dav.ROUTES, *ocs.ROUTES, *public.ROUTES, *pages.ROUTES],
-            exception_handlers=dict.fromkeys([Fault, HTTPException, ClientDisconnect], _refuse),
+            exception_handlers=dict.fromkeys([Fault, HTTPException, ClientDisconnect], _error_response),
         )
         self._site.router.redirect_slashes = False
         self.app = self._serve
@@ -53,23 +53,25 @@ class OwnCloudService(EmbeddedService):
                 headers.setdefault("Cache-Control", "no-cache")
             await send(message)
 
-        state = {"drive": self._drive, "arrivals": self._arrivals, "previewer": self._previewer}
-        scope = {**scope, "path": _usual_spelling(scope["path"]), "state": state}
+        state = {"drive": self._drive, "in_flight": self._in_flight, "previewer": self._previewer}
+        scope = {**scope, "path": _normalised_path(scope["path"]), "state": state}
         request = Request(scope)
         if UNPRINTABLE.search(scope["path"]) or not HOST.fullmatch(request.headers.get("host", "localhost")):
-            response = await _refuse(request, Fault(400, "The path or the Host header holds invalid characters."))
+            response = await _error_response(
+                request, Fault(400, "The path or the Host header holds invalid characters.")
+            )
             await response(scope, receive, send_with_headers)
         else:
             await self._site(scope, receive, send_with_headers)
 
 
-def _usual_spelling(path: str) -> str:
+def _normalised_path(path: str) -> str:
     """Doubled and final slashes mean nothing, and pages answer with or without index.php."""
     path = re.sub("/+", "/", path).rstrip("/") or "/"
     return "/index.php" + path if re.match(r"/(apps|s|f|login|logout)(/|$)", path) else path
 
 
-async def _refuse(request: Request, error: Exception) -> Response:
+async def _error_response(request: Request, error: Exception) -> Response:
     path = request.scope["path"]
     if isinstance(error, Fault):
         fault = error

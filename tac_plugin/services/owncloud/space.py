@@ -28,7 +28,7 @@ class Item:
     def allows(self, permission: int) -> bool:
         return bool(self.permissions & permission)
 
-    def demand(self, permission: int) -> Self:
+    def require(self, permission: int) -> Self:
         if not self.allows(permission):
             raise Fault(403, f'You are not allowed to {VERBS[permission]} "{self.name}".')
         return self
@@ -105,7 +105,7 @@ class Space:
         existing = self.find(path)
         if not existing:
             return self.drive.write(self._receiving_folder(path), path[-1], content, modified)
-        node = existing.demand(UPDATE).node
+        node = existing.require(UPDATE).node
         if node.is_folder or not node.parent:
             raise Fault(409, f"{join_path(path)} is a folder.")
         return self.drive.write(node.parent, node.name, content, modified)
@@ -118,7 +118,7 @@ class Space:
 
     def transfer(self, source: Item, target: Parts, *, keep: bool, overwrite: bool = False, deep: bool = True) -> None:
         """Move `source` to the path `target`, or with `keep` copy it."""
-        source.demand(READ)
+        source.require(READ)
         if existing := self.find(target):
             if not overwrite:
                 raise Fault(412, f"{join_path(target)} already exists.")
@@ -136,9 +136,9 @@ class Space:
         folder = self.find(path[:-1])
         if not folder or not folder.node.is_folder:
             raise Fault(409, f"There is no folder {join_path(path[:-1])}.")
-        return folder.demand(CREATE).node
+        return folder.require(CREATE).node
 
     def _removable(self, item: Item) -> Node:
         if not item.path or item.received:
             raise Fault(403, "The top folder and received shares cannot be deleted, moved or replaced.")
-        return item.demand(DELETE).node
+        return item.require(DELETE).node

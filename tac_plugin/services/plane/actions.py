@@ -18,7 +18,7 @@ def _chosen_cycle(visit: Visit) -> Cycle | None:
     return None if key in ("", UNSET) else found("cycle", visit.project.cycles, key)
 
 
-def _ticked(visit: Visit) -> list[Issue]:
+def _selected_issues(visit: Visit) -> list[Issue]:
     if not visit.form.get("issues"):
         raise PlaneError("Select at least one issue")
     return cycles.selected(visit.project, visit.form)
@@ -143,7 +143,7 @@ def update_issue(visit: Visit) -> None:
 
 @action("Issues updated")
 def update_issues(visit: Visit) -> None:
-    ticked, cycle = _ticked(visit), _chosen_cycle(visit)
+    ticked, cycle = _selected_issues(visit), _chosen_cycle(visit)
     changes = {name: visit.text(name) for name in ("state", "priority") if visit.text(name)}
     if not (changes or visit.text("cycle")):
         raise PlaneError("Choose a new state, priority or cycle")
@@ -204,12 +204,12 @@ def delete_cycle(visit: Visit) -> str:
 
 @action("Issues added to the cycle")
 def add_to_cycle(visit: Visit) -> None:
-    cycles.move(visit.store, visit.project, _ticked(visit), visit.cycle)
+    cycles.move(visit.store, visit.project, _selected_issues(visit), visit.cycle)
 
 
 @action("Issues removed from the cycle")
 def remove_from_cycle(visit: Visit) -> None:
-    inside = [issue for issue in _ticked(visit) if issue.cycle == visit.cycle.id]
+    inside = [issue for issue in _selected_issues(visit) if issue.cycle == visit.cycle.id]
     cycles.move(visit.store, visit.project, inside, None)
 
 

@@ -31,7 +31,7 @@ class Plane(Connection):
         return [Member.read(row) for row in self.rows(f"{self._fresh_path(project) if project else ''}members/")]
 
     def add_member(self, email: str, first_name: str, last_name: str, *, id: str | None = None) -> Member:
-        """To the workspace. Only the embedded server has this call."""
+        """Adds a person to the workspace. Only the embedded server has this call."""
         person = {"id": id, "email": email, "first_name": first_name, "last_name": last_name}
         return Member.read(self._add("members/", person))
 

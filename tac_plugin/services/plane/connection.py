@@ -1,4 +1,4 @@
-"""The client's two ways in: the API key, and the sign-in form."""
+"""How the client authenticates: with the API key, or through the sign-in form."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

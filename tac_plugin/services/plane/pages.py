@@ -36,7 +36,7 @@ TEMPLATES.filters.update(
 )
 
 
-async def _front_door(request: Request) -> Response:
+async def _sign_in_page(request: Request) -> Response:
     store: Store = request.app.state.store
     with store.lock:
         if store.signed_in(sessions.session_of(request)):
@@ -103,7 +103,7 @@ def _show(request: Request, visit: Visit, view: views.View, problem: PlaneError 
 
 
 PROJECT = "/projects/{project}"
-ELSEWHERE_IN_PLANE = (
+UNSUPPORTED_PAGES = (
     *(f"{PROJECT}/{part}" for part in ("modules", "views", "pages", "inbox", "archives", "draft-issues", "settings")),
     *("/settings", "/workspace-views", "/notifications", "/active-cycles", "/drafts", "/profile"),
 )
@@ -124,7 +124,7 @@ VIEWS: dict[str, views.View] = {
     f"{PROJECT}/cycles/{{cycle}}": views.cycle,
     f"{PROJECT}/settings": views.of_project("general.html"),
     **{f"{PROJECT}/settings/{tab}": views.of_project(f"{tab}.html") for tab in ("members", "states", "labels")},
-    **{f"{path}{{rest:path}}": views.unsupported for path in ELSEWHERE_IN_PLANE},
+    **{f"{path}{{rest:path}}": views.unsupported for path in UNSUPPORTED_PAGES},
 }
 ADDRESSES = {
     **{f"/{account.WORKSPACE}{path}": view for path, view in VIEWS.items()},
@@ -133,8 +133,8 @@ ADDRESSES = {
 }
 
 ROUTES = [
-    Route("/", _front_door),
-    Route("/sign-in", _front_door),
+    Route("/", _sign_in_page),
+    Route("/sign-in", _sign_in_page),
     Route("/static/plane.css", static_file(FOLDER, "plane.css", "text/css")),
     Route("/static/plane.js", static_file(FOLDER, "plane.js", "text/javascript")),
     Route("/static/icon.svg", static_file(FOLDER, "icon.svg", "image/svg+xml")),

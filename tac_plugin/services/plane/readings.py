@@ -1,4 +1,4 @@
-"""What the client hands back, each read from one object of the API."""
+"""The records that the client returns. Each is read from one object of the API."""
 
 from dataclasses import dataclass
 from datetime import date, datetime

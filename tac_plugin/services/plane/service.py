@@ -17,8 +17,8 @@ from tac_plugin.services.store_service import StoreService
 class PlaneService(StoreService[Store]):
     def __init__(self) -> None:
         every_route = [*sessions.ROUTES, *routes.ROUTES, *pages.ROUTES]
-        super().__init__(Store(), contents, every_route, {PlaneError: routes.refuse})
-        self.app.add_middleware(_ignoring_spare_slashes)
+        super().__init__(Store(), contents, every_route, {PlaneError: routes.error_response})
+        self.app.add_middleware(_normalise_slashes)
 
     def clear_notices(self) -> None:
         with self._store.lock:
@@ -33,7 +33,7 @@ class PlaneService(StoreService[Store]):
             admin.created_at = admin.updated_at = min(admin.created_at, self._store.calendar.now())
 
 
-def _ignoring_spare_slashes(app: ASGIApp) -> ASGIApp:
+def _normalise_slashes(app: ASGIApp) -> ASGIApp:
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         if "path" in scope:
             scope = {**scope, "path": "/" + "/".join(filter(None, scope["path"].split("/")))}

@@ -6,14 +6,14 @@ from urllib.parse import quote, urlencode
 
 from tac_plugin.services.plane.account import WORKSPACE
 from tac_plugin.services.plane.model.fields import Values
-from tac_plugin.services.plane.model.place import Place
+from tac_plugin.services.plane.model.place import PathRecords
 from tac_plugin.services.plane.model.records import Cycle, Issue, Project
 
 HOME = f"/{WORKSPACE}/"
 
 
 @dataclass(frozen=True)
-class Visit(Place):
+class Visit(PathRecords):
     path: str
     query: Mapping[str, str]
     form: Values

@@ -16,7 +16,7 @@ ACTIONS = Actions[Visit]()
 action = ACTIONS.add
 
 
-def _ticked(visit: Visit) -> list[Account]:
+def _selected_accounts(visit: Visit) -> list[Account]:
     return [visit.store.account(key) for key in visit.form.texts("members")]
 
 
@@ -77,14 +77,16 @@ def create_channel(visit: Visit) -> str:
     form = visit.form
     kind: RoomKind = "p" if "private" in form else "c"
     name, topic = form.text("name").strip(), form.text("topic")
-    return visit.url(rooms.create(visit.store, visit.actor, kind, name, _ticked(visit), topic, "read_only" in form))
+    return visit.url(
+        rooms.create(visit.store, visit.actor, kind, name, _selected_accounts(visit), topic, "read_only" in form)
+    )
 
 
 @action()
 def create_direct(visit: Visit) -> str:
-    if not _ticked(visit):
+    if not _selected_accounts(visit):
         raise invalid("Choose at least one person")
-    return visit.url(rooms.direct(visit.store, visit.actor, _ticked(visit)))
+    return visit.url(rooms.direct(visit.store, visit.actor, _selected_accounts(visit)))
 
 
 @action()
@@ -100,9 +102,9 @@ def leave(visit: Visit) -> str:
 
 @action("Members added")
 def invite(visit: Visit) -> str:
-    if not _ticked(visit):
+    if not _selected_accounts(visit):
         raise invalid("Choose at least one person")
-    rooms.invite(visit.store, visit.actor, visit.room(), _ticked(visit))
+    rooms.invite(visit.store, visit.actor, visit.room(), _selected_accounts(visit))
     return f"{visit.url(visit.room())}/members-list"
 
 

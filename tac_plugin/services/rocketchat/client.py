@@ -129,7 +129,7 @@ class RocketChat(ServiceClient):
         return self._history(*self._channel(channel))
 
     def direct_messages(self, username: str) -> list[Message]:
-        """Both sides of the talk between this account and that user, oldest first."""
+        """The direct messages in both directions between this account and that user, oldest first."""
         return self._history("im", self.user(username.removeprefix("@")).id)
 
     def download(self, attachment: Attachment) -> bytes:

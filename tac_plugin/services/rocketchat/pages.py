@@ -65,7 +65,7 @@ def _sign_in(request: Request, store: Store, form: Params) -> Response:
     try:
         account, token = store.sign_in(form.text("user").strip(), records.password_digest(form.text("password")))
     except ChatError as error:
-        return html_page(TEMPLATES, "login.html", {"form": _echoed(form), "problem": error}, status_of(error))
+        return html_page(TEMPLATES, "login.html", {"form": _redisplayed(form), "problem": error}, status_of(error))
     response = RedirectResponse(_here(request), 303)
     response.set_cookie("rc_uid", account.id)
     response.set_cookie("rc_token", token)
@@ -82,7 +82,7 @@ def _act(request: Request, visit: Visit) -> Response:
 
 
 def _show(request: Request, visit: Visit, view: views.View, problem: ChatError | None) -> Response:
-    visit = replace(visit, form=_echoed(visit.form))
+    visit = replace(visit, form=_redisplayed(visit.form))
     try:
         template, values = view(visit)
         status = status_of(problem) if problem else 200
@@ -106,7 +106,7 @@ def _show(request: Request, visit: Visit, view: views.View, problem: ChatError |
     return response
 
 
-def _echoed(form: Params) -> Params:
+def _redisplayed(form: Params) -> Params:
     """The fields that can be shown again, so that a refused form keeps what was typed."""
     kept: dict[str, Any] = {}
     for name, value in form.values.items():

@@ -14,7 +14,7 @@ CONCURRENT_UPLOADS = 4
 
 class RocketChatService(StoreService[Store]):
     def __init__(self) -> None:
-        super().__init__(Store(), contents, [*routes.ROUTES, *pages.ROUTES], {ChatError: routes.refuse})
+        super().__init__(Store(), contents, [*routes.ROUTES, *pages.ROUTES], {ChatError: routes.error_response})
         self.app.state.uploads = asyncio.Semaphore(CONCURRENT_UPLOADS)
 
     def clear_notices(self) -> None:

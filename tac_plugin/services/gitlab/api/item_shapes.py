@@ -68,7 +68,7 @@ def issue(call: Call, each: Issue) -> Json:
 
 
 def merge_requests(call: Call, requests: Sequence[MergeRequest]) -> list[Json]:
-    # One trial merge a project answers for all its requests.
+    # One run of git for each project fills the cache of conflicts for all its merge requests.
     for project_id in {request.project_id for request in requests}:
         merging.conflicting(call.access_to(project_id), [each for each in requests if each.project_id == project_id])
     return [merge_request(call, request) for request in requests]

@@ -62,7 +62,7 @@ def merge(call: Call) -> Json:
             squash_message=params.text("squash_commit_message"),
             expected_sha=params.text("sha"),
         )
-    except merging.MayNotMerge as refusal:
+    except merging.MergeForbidden as refusal:
         call.status = 401
         return {"message": f"401 Unauthorized - {refusal.reason}"}
     return _detailed(call, request)

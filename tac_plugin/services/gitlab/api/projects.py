@@ -96,8 +96,8 @@ def unarchive(call: Call) -> Json:
 
 
 @endpoints.get("P/pipelines", "P/jobs", "P/forks", "P/protected_tags", "P/groups")
-def never_any(call: Call) -> list[Json]:
-    """Nothing here can make one of these."""
+def empty_list(call: Call) -> list[Json]:
+    """This server cannot create any of these, so their lists are always empty."""
     call.access.require_code()
     return list(call.page([]))
 
@@ -145,7 +145,7 @@ def _is_wanted(call: Call, access: Access) -> bool:
     after = params.time("last_activity_after") or params.time("updated_after") or project.last_activity_at
     before = params.time("last_activity_before") or params.time("updated_before") or project.last_activity_at
     return (
-        search.is_about(access, params.text("search"))
+        search.matches_project(access, params.text("search"))
         and params.flag("archived") in (None, project.archived)
         and params.choice("visibility", VISIBILITIES) in ("", project.visibility)
         and not call.switch("starred")

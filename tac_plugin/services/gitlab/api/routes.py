@@ -32,7 +32,7 @@ from tac_plugin.services.gitlab.params import Params, params_of
 from tac_plugin.services.serving import METHODS
 
 MODULES = (commits, files, issues, merge_requests, notes, planning, projects, publishing, refs, search, users)
-# Where two patterns fit, the one that spells more out wins.
+# Where two patterns match, the one with fewer placeholders wins.
 ENDPOINTS = sorted(
     (endpoint for module in MODULES for endpoint in module.endpoints.table),
     key=lambda endpoint: sum(part.startswith(":") for part in endpoint.pattern),
@@ -54,7 +54,7 @@ async def dispatch(request: Request) -> Response:
 
 
 def _answer(request: Request, store: Store, params: Params) -> Response:
-    # The raw path, because a name's own slashes are told from the path's by their encoding.
+    # Only the raw path tells a slash inside a name (%2F) from one between segments.
     raw_path = quote(request.scope["raw_path"], safe="/%:@+,=~")
     segments = [unquote(segment) for segment in raw_path.split("/") if segment][2:]
     method = "GET" if request.method == "HEAD" else request.method
@@ -105,7 +105,7 @@ def _identify(request: Request, store: Store, params: Params, method: str, segme
     if not secret:
         if sudo:
             raise NotSignedIn
-        # A browser sends its cookie to whoever asks, so that is not enough to change anything.
+        # Any site can make a browser send its cookie, so a cookie alone allows only reading.
         user = sessions.session_user(store, request.cookies.get(web.SESSION_COOKIE, "")) if method == "GET" else None
         return Identity(user, bool(user and user.admin))
     user, scopes = sessions.bearer(store, secret)

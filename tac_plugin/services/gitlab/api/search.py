@@ -22,7 +22,7 @@ def find(call: Call) -> list[Json]:
 
 
 def _projects(call: Call, places: list[Access], query: str) -> list[Json]:
-    found = [access.project for access in places if search.is_about(access, query)]
+    found = [access.project for access in places if search.matches_project(access, query)]
     return [shapes.simple_project(call, project) for project in call.page(found)]
 
 

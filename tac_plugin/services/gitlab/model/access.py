@@ -28,7 +28,7 @@ class Access:
     project: Project
     visitor: User | None
     backdated: datetime | None = None
-    """The time that changes bear, in place of the present."""
+    """If set, changes are recorded with this time instead of the current one."""
 
     @property
     def actor(self) -> User:

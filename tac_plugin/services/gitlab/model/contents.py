@@ -49,7 +49,7 @@ def _parts(store: Store, project: Project) -> Iterator[tuple[str, Fields]]:
         yield f"milestones/{each.iid}", _pick(each, "title", "state", "description", "start_date", "due_date")
     for name, release in project.releases.items():
         titles = [project.milestones[key].first_title for key in release.milestone_ids]
-        # Only a date that somebody chose is part of it.
+        # The default date comes from the clock, so only a date that a user chose is included.
         dated = release.released_at.date() if release.released_at != release.created_at else None
         yield f"releases/{name}", _pick(release, "name", "description") | {"milestones": titles, "released_on": dated}
     for slug, page in project.wikis.items():

@@ -45,8 +45,8 @@ def select(store: Store, items: Iterable[ItemT], wanted: Filter) -> list[ItemT]:
     return [
         item
         for item in items
-        if all(_verdicts(store, item, wanted))
-        and not (wanted.excluded and any(_verdicts(store, item, wanted.excluded)))
+        if all(_condition_results(store, item, wanted))
+        and not (wanted.excluded and any(_condition_results(store, item, wanted.excluded)))
     ]
 
 
@@ -64,7 +64,7 @@ def has_words(query: str, *texts: str) -> bool:
     return all((phrase or word) in text for phrase, word in re.findall(r'"([^"]+)"|(\S+)', query.lower()))
 
 
-def _verdicts(store: Store, item: Item, wanted: Filter) -> Iterator[bool]:
+def _condition_results(store: Store, item: Item, wanted: Filter) -> Iterator[bool]:
     project = store.state.projects[item.project_id]
     if wanted.state != "all":
         yield item.state == wanted.state

@@ -5,7 +5,7 @@ from tac_plugin.services.gitlab.model.access import Access
 from tac_plugin.services.gitlab.model.records import MergeRequest
 
 COMMITS_READ = 100
-"""Of one push, only so many of the newest commits close issues."""
+"""Only this many of the newest commits of a push can close issues."""
 
 
 def open_requests(access: Access) -> list[MergeRequest]:
@@ -51,4 +51,4 @@ def _close_issues(access: Access, text: str, cause: str) -> None:
         for issue in mentions.closed_by_text(access, text):
             if issue.state == "opened":
                 items.set_state(access, issue, "closed")
-                items.announce(access, issue, f"closed via {cause}")
+                items.add_system_note(access, issue, f"closed via {cause}")

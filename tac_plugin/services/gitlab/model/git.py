@@ -27,7 +27,7 @@ ENVIRONMENT = {
     "LC_ALL": "C.UTF-8",
     "TZ": "UTC",
 }
-MAX_COMPLAINT = 2000
+MAX_ERROR_TEXT = 2000
 NEEDS_GIT = "The embedded GitLab needs git 2.39 or later on the host"
 
 
@@ -59,12 +59,12 @@ def run_git(
     may_find_nothing: bool = False,
     protocol: str = "",
 ) -> bytes:
-    """Its output. A user's text belongs in `stdin`, after `--`, or in the value of an option."""
+    """Returns the output. A user's text belongs in `stdin`, after `--`, or in the value of an option."""
     require_recent_git()
     environment = _environment() | {"GIT_DIR": ".", "GIT_PROTOCOL": protocol}
     if any(b"\0" in os.fsencode(argument) for argument in arguments):
         raise GitFailed("A name cannot contain a NUL character")
-    with tempfile.TemporaryFile(dir=folder) as source, tempfile.TemporaryFile(dir=folder) as complaints:
+    with tempfile.TemporaryFile(dir=folder) as source, tempfile.TemporaryFile(dir=folder) as stderr:
         source.write(stdin)
         source.seek(0)
         with subprocess.Popen(
@@ -73,18 +73,18 @@ def run_git(
             env=environment,
             stdin=source,
             stdout=subprocess.PIPE,
-            stderr=complaints,
+            stderr=stderr,
             start_new_session=True,
         ) as process:
             output = _read(process, limit)
         if process.returncode == 0 or (process.returncode == 1 and may_find_nothing):
             return output
-        complaints.seek(0)
-        complaint = complaints.read(MAX_COMPLAINT).decode(errors="replace").strip()
-    # A full disk is an outage, which must not pass for a refusal. The words alone could be a user's.
-    if os.strerror(errno.ENOSPC) in complaint and shutil.disk_usage(folder).free < rules.MAX_PUSH:
-        raise OSError(errno.ENOSPC, complaint)
-    raise GitFailed(complaint.replace(str(folder), "") or "git failed")
+        stderr.seek(0)
+        error_text = stderr.read(MAX_ERROR_TEXT).decode(errors="replace").strip()
+    # A full disk is an outage, which must not pass for a refusal. The text alone could come from a user.
+    if os.strerror(errno.ENOSPC) in error_text and shutil.disk_usage(folder).free < rules.MAX_PUSH:
+        raise OSError(errno.ENOSPC, error_text)
+    raise GitFailed(error_text.replace(str(folder), "") or "git failed")
 
 
 def _read(process: subprocess.Popen[bytes], limit: int) -> bytes:

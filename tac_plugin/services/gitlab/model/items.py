@@ -69,20 +69,20 @@ def edit(access: Access, item: ItemT, changes: ItemChanges, may_plan: bool) -> N
     if edited != item or access.backdated:
         vars(item).update(vars(edited), updated_at=access.now())
     for event in events:
-        announce(access, item, event)
+        add_system_note(access, item, event)
     if item.state != "merged":
         set_state(access, item, changes.get("state", item.state))
     access.record_activity()
 
 
 def set_state(access: Access, item: Item, state: str) -> None:
-    """Checks nothing."""
+    """The caller must have checked the permissions."""
     if state != item.state:
         item.state, item.updated_at = state, access.now()
         item.closed_at, item.closed_by_id = (access.now(), access.actor.id) if state == "closed" else (None, None)
 
 
-def announce(access: Access, item: Item, event: str) -> None:
+def add_system_note(access: Access, item: Item, event: str) -> None:
     """Add a system note. A full item leaves it out, so that the change itself still goes through."""
     if len(item.notes) < rules.MAX_RECORDS:
         note_id = access.store.next_id("note")

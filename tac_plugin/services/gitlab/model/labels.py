@@ -31,7 +31,7 @@ def listed(project: Project) -> list[Label]:
 
 
 def named(project: Project, name: str) -> Label | None:
-    """In its exact case."""
+    """The match is case-sensitive."""
     return next((label for label in project.labels.values() if label.name == name), None)
 
 

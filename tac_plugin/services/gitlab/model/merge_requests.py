@@ -84,7 +84,7 @@ def set_approved(access: Access, request: MergeRequest, approved: bool) -> None:
     if approved == (access.actor.id in request.approver_ids):
         raise Conflict("You have approved it already") if approved else NotFound()
     request.approver_ids = sorted(set(request.approver_ids) ^ {access.actor.id})
-    items.announce(access, request, f"{'approved' if approved else 'unapproved'} this merge request")
+    items.add_system_note(access, request, f"{'approved' if approved else 'unapproved'} this merge request")
 
 
 def _base(access: Access, request: MergeRequest) -> str:

@@ -8,7 +8,7 @@ from tac_plugin.services.gitlab.model.objects import Signature
 from tac_plugin.services.gitlab.model.records import DEVELOPER, MergeRequest
 from tac_plugin.services.gitlab.model.rules import Conflict, Forbidden, NotPossible
 
-OBSTACLES = {
+BLOCKERS = {
     "not_open": "it is not open",
     "commits_status": "its target branch is missing, or its source branch adds no commits",
     "draft_status": "it is a draft",
@@ -16,19 +16,19 @@ OBSTACLES = {
 }
 
 
-class MayNotMerge(Forbidden):
+class MergeForbidden(Forbidden):
     pass
 
 
 def conflicting(access: Access, requests: Iterable[MergeRequest]) -> set[int]:
-    """The iids of the open ones that conflict with their targets. Asking for many costs as much as for one."""
+    """The iids of the open ones that conflict with their targets. One run of git checks them all."""
     opened = [request for request in requests if request.state == "opened"]
     trees = access.repository.merged_trees([(request.start_sha, request.head_sha) for request in opened])
     return {request.iid for request, tree in zip(opened, trees, strict=True) if tree is None}
 
 
 def status(access: Access, request: MergeRequest) -> str:
-    """`mergeable`, or a key of `OBSTACLES`."""
+    """`mergeable`, or a key of `BLOCKERS`."""
     if request.state != "opened":
         return "not_open"
     if request.target_branch not in access.project.branches:
@@ -53,8 +53,8 @@ def merge(
     """With a merge commit. Options left out are taken from the request."""
     access.require(DEVELOPER)
     if not protection.can_merge(access, request.target_branch):
-        raise MayNotMerge(f"You are not allowed to merge into the protected branch {request.target_branch}")
-    if obstacle := OBSTACLES.get(status(access, request)):
+        raise MergeForbidden(f"You are not allowed to merge into the protected branch {request.target_branch}")
+    if obstacle := BLOCKERS.get(status(access, request)):
         raise NotPossible(f"The merge request cannot be merged: {obstacle}")
     if expected_sha and expected_sha != request.head_sha:
         raise Conflict(f"SHA does not match HEAD of source branch: {request.head_sha}")

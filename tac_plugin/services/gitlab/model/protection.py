@@ -18,13 +18,13 @@ def matching(project: Project, branch: str) -> list[Protection]:
 
 
 def can_push(access: Access, branch: str) -> bool:
-    return _admits(access, [rule.push_level for rule in matching(access.project, branch)])
+    return _allows(access, [rule.push_level for rule in matching(access.project, branch)])
 
 
 def can_merge(access: Access, branch: str) -> bool:
     """Whoever may push to a branch may merge into it, too."""
     levels = [rule.merge_level for rule in matching(access.project, branch)]
-    return _admits(access, levels) or can_push(access, branch)
+    return _allows(access, levels) or can_push(access, branch)
 
 
 def find(access: Access, name: str) -> Protection:
@@ -55,7 +55,7 @@ def unprotect(access: Access, name: str) -> None:
     del access.project.protections[find(access, name).name]
 
 
-def _admits(access: Access, levels: list[int]) -> bool:
+def _allows(access: Access, levels: list[int]) -> bool:
     return any(level != NO_ONE and access.can(level) for level in levels or [DEVELOPER])
 
 

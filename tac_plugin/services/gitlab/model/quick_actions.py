@@ -26,13 +26,13 @@ def extract(access: Access, item: Item, text: str) -> tuple[str, Any]:
     for line in text.split("\n"):
         in_code ^= line.lstrip().startswith(("```", "~~~"))
         if not in_code and (command := _COMMAND.fullmatch(line.rstrip())):
-            _carry_out(access, item, changes, command[1], (command[2] or "").strip())
+            _apply_command(access, item, changes, command[1], (command[2] or "").strip())
         else:
             kept.append(line)
     return "\n".join(kept), changes
 
 
-def _carry_out(access: Access, item: Item, changes: dict[str, Any], name: str, argument: str) -> None:
+def _apply_command(access: Access, item: Item, changes: dict[str, Any], name: str, argument: str) -> None:
     assignees = changes.get("assignee_ids", item.assignee_ids)
     match name:
         case "close" | "reopen":

@@ -14,7 +14,7 @@ HEADS, TAGS = "refs/heads/", "refs/tags/"
 
 
 @dataclass(frozen=True)
-class Order:
+class RefUpdate:
     old: str
     new: str
     ref: str
@@ -24,22 +24,22 @@ class Order:
         return self.ref.split("/", 2)[-1]
 
 
-def receive(access: Access, orders: Sequence[Order], pack: bytes, atomic: bool = False) -> dict[str, str]:
+def receive(access: Access, updates: Sequence[RefUpdate], pack: bytes, atomic: bool = False) -> dict[str, str]:
     """Returns the refs that git itself would decline, with the reasons. A broken rule refuses the whole push."""
     access.require(DEVELOPER)
     repository = access.repository
     with repository.storage.quarantine(pack):
         try:
-            targets = _targets(access, orders)
-            declined = _check(access, orders, targets)
+            targets = _targets(access, updates)
+            declined = _check(access, updates, targets)
             if declined and atomic:
-                declined = {order.ref: declined.get(order.ref, "atomic push failure") for order in orders}
-            if accepted := [order for order in orders if order.ref not in declined]:
+                declined = {update.ref: declined.get(update.ref, "atomic push failure") for update in updates}
+            if accepted := [update for update in updates if update.ref not in declined]:
                 repository.storage.keep_new_files()
         finally:
             repository.forget_commits()
-    for order in sorted(accepted, key=lambda order: _turn(access, order)):
-        _apply(access, order, targets)
+    for update in sorted(accepted, key=lambda update: _apply_order(access, update)):
+        _apply(access, update, targets)
     return declined
 
 
@@ -73,70 +73,72 @@ def follow_options(access: Access, branch: str, options: Sequence[str]) -> Merge
     return request
 
 
-def _targets(access: Access, orders: Sequence[Order]) -> dict[str, tuple[StoredObject, Commit]]:
+def _targets(access: Access, updates: Sequence[RefUpdate]) -> dict[str, tuple[StoredObject, Commit]]:
     """For each new value, the object itself and the commit that it leads to."""
-    shas = sorted({order.new for order in orders} - {NO_SHA})
+    shas = sorted({update.new for update in updates} - {NO_SHA})
     found = access.repository.storage.read([*shas, *(f"{sha}^{{commit}}" for sha in shas)])
     triples = zip(shas, found, found[len(shas) :], strict=False)
     return {sha: (own, Commit.parse(peeled.sha, peeled.content)) for sha, own, peeled in triples if own and peeled}
 
 
-def _check(access: Access, orders: Sequence[Order], targets: dict[str, tuple[StoredObject, Commit]]) -> dict[str, str]:
-    if len({order.ref for order in orders}) < len(orders):
+def _check(
+    access: Access, updates: Sequence[RefUpdate], targets: dict[str, tuple[StoredObject, Commit]]
+) -> dict[str, str]:
+    if len({update.ref for update in updates}) < len(updates):
         raise GitLabError("A push may name each ref only once.")
     present, declined = access.project.git_refs(), {}
     taken = {HEADS: set(access.project.branches), TAGS: set(access.project.tags)}
-    for order in orders:
-        if not order.ref.startswith((HEADS, TAGS)):
-            declined[order.ref] = "deny updating a hidden ref"
-        elif order.old != present.get(order.ref, NO_SHA):
-            declined[order.ref] = "failed to update ref"
-        elif order.new != NO_SHA and order.new not in targets:
-            declined[order.ref] = "missing necessary objects, or not a commit"
-        elif order.ref.startswith(HEADS) and order.new != NO_SHA and targets[order.new][0].kind != "commit":
-            declined[order.ref] = "a branch must point at a commit"
-        elif order.new != order.old:
-            _check_rules(access, order, taken)
+    for update in updates:
+        if not update.ref.startswith((HEADS, TAGS)):
+            declined[update.ref] = "deny updating a hidden ref"
+        elif update.old != present.get(update.ref, NO_SHA):
+            declined[update.ref] = "failed to update ref"
+        elif update.new != NO_SHA and update.new not in targets:
+            declined[update.ref] = "missing necessary objects, or not a commit"
+        elif update.ref.startswith(HEADS) and update.new != NO_SHA and targets[update.new][0].kind != "commit":
+            declined[update.ref] = "a branch must point at a commit"
+        elif update.new != update.old:
+            _check_rules(access, update, taken)
     return declined
 
 
-def _check_rules(access: Access, order: Order, taken: dict[str, set[str]]) -> None:
-    is_branch = order.ref.startswith(HEADS)
-    if order.old == NO_SHA:
+def _check_rules(access: Access, update: RefUpdate, taken: dict[str, set[str]]) -> None:
+    is_branch = update.ref.startswith(HEADS)
+    if update.old == NO_SHA:
         names = taken[HEADS if is_branch else TAGS]
-        refs.check_new_name("Branch" if is_branch else "Tag", order.name, names)
-        names.add(order.name)
+        refs.check_new_name("Branch" if is_branch else "Tag", update.name, names)
+        names.add(update.name)
     if not is_branch:
-        if order.old != NO_SHA and not access.can(MAINTAINER):
+        if update.old != NO_SHA and not access.can(MAINTAINER):
             raise Forbidden("You are not allowed to change existing tags on this project.")
-    elif order.new == NO_SHA:
-        refs.check_may_delete(access, order.name)
-        if protection.matching(access.project, order.name):
+    elif update.new == NO_SHA:
+        refs.check_may_delete(access, update.name)
+        if protection.matching(access.project, update.name):
             raise Forbidden("You can only delete protected branches using the web interface.")
     else:
-        if order.old != NO_SHA and refs.is_forbidden_rewrite(access, order.name, order.new):
+        if update.old != NO_SHA and refs.is_forbidden_rewrite(access, update.name, update.new):
             raise Forbidden(refs.NO_FORCE_PUSH)
-        refs.check_may_write(access, order.name)
+        refs.check_may_write(access, update.name)
 
 
-def _turn(access: Access, order: Order) -> int:
+def _apply_order(access: Access, update: RefUpdate) -> int:
     """An empty project's likeliest default branch goes first. Otherwise a merge request's source goes before its
     target, so that pushing both merges it, and deletions go last."""
-    default = order.ref == HEADS + access.project.default_branch
+    default = update.ref == HEADS + access.project.default_branch
     if not access.project.branches:
-        return 0 if default else 1 if order.ref == f"{HEADS}master" else 2
-    return 2 if order.new == NO_SHA else int(default)
+        return 0 if default else 1 if update.ref == f"{HEADS}master" else 2
+    return 2 if update.new == NO_SHA else int(default)
 
 
-def _apply(access: Access, order: Order, targets: dict[str, tuple[StoredObject, Commit]]) -> None:
-    is_branch = order.ref.startswith(HEADS)
-    if order.new == order.old:
+def _apply(access: Access, update: RefUpdate, targets: dict[str, tuple[StoredObject, Commit]]) -> None:
+    is_branch = update.ref.startswith(HEADS)
+    if update.new == update.old:
         return
-    if order.new == NO_SHA:
-        (refs.delete_branch if is_branch else refs.delete_tag)(access, order.name)
+    if update.new == NO_SHA:
+        (refs.delete_branch if is_branch else refs.delete_tag)(access, update.name)
     elif is_branch:
-        refs.move_branch(access, order.name, targets[order.new][1])
+        refs.move_branch(access, update.name, targets[update.new][1])
     else:
-        stored, commit = targets[order.new]
+        stored, commit = targets[update.new]
         message = stored.content.partition(b"\n\n")[2].decode(errors="replace") if stored.kind == "tag" else ""
-        refs.move_tag(access, order.name, commit, order.new, message.strip())
+        refs.move_tag(access, update.name, commit, update.new, message.strip())

@@ -44,7 +44,7 @@ def tag(access: Access, name: str) -> Tag:
 
 
 def merged_branches(access: Access) -> set[str]:
-    """Those that the default branch has taken in and moved on from."""
+    """The branches whose tip is an ancestor of the default branch, and not its tip."""
     branches = access.project.branches
     if not (default := branches.get(access.project.default_branch)):
         return set()
@@ -79,7 +79,7 @@ def check_may_delete(access: Access, name: str) -> None:
 
 
 def move_branch(access: Access, name: str, commit: Commit) -> None:
-    """Checks nothing. A project's first branch becomes its default one, and is protected."""
+    """Checks no permissions. A project's first branch becomes its default one, and is protected."""
     project = access.project
     if not project.branches:
         project.default_branch = name
@@ -131,7 +131,7 @@ def create_tag(access: Access, name: str, ref: str, message: str = "") -> Tag:
 
 
 def move_tag(access: Access, name: str, commit: Commit, target: str, message: str) -> Tag:
-    """Checks nothing."""
+    """The caller must have checked the permissions."""
     made = access.project.tags[name] = Tag(commit.sha, commit.tree, commit.title, target, message)
     access.record_activity()
     return made

@@ -53,7 +53,7 @@ class Repository:
         return or_not_found(self.find(ref), what)
 
     def commits(self, shas: Iterable[str]) -> list[Commit]:
-        """Many known commits, for the price of one."""
+        """Reads commits that are known to exist, all in one run of git."""
         wanted = list(shas)
         for stored in filter(None, self.storage.read({sha for sha in wanted if sha not in self._commits})):
             self._commits[stored.sha] = Commit.parse(stored.sha, stored.content)

@@ -26,7 +26,7 @@ class Excerpt:
     text: str
 
 
-def is_about(access: Access, query: str) -> bool:
+def matches_project(access: Access, query: str) -> bool:
     project = access.project
     return has_words(query, project.name, access.full_path if "/" in query else project.path, project.description)
 

@@ -1,4 +1,4 @@
-"""Proving who one is: passwords, browser sessions and personal access tokens."""
+"""Authentication: passwords, browser sessions and personal access tokens."""
 
 import secrets
 from datetime import date, timedelta
@@ -47,7 +47,7 @@ def sign_out(store: Store, key: str) -> None:
 
 
 def find_token(store: Store, secret: str) -> Token | None:
-    """Only one that works today."""
+    """Returns the token only if it is valid today and its user is active."""
     wanted = digest(secret.encode())
     token = next((token for token in store.state.tokens.values() if token.digest == wanted), None)
     return token if token and token.active(store.today()) and _active(store, token.user_id) else None

@@ -36,7 +36,7 @@ ATTRIBUTES = "* -export-ignore -export-subst -text -eol -ident !working-tree-enc
 
 
 def keep_blob(blobs: dict[str, bytes], content: bytes) -> str:
-    """Its digest."""
+    """Stores the content and returns its digest."""
     key = digest(content)
     if key not in blobs and sum(map(len, blobs.values())) + len(content) > rules.MAX_STORAGE:
         raise TooLarge("The storage of all repositories", rules.MAX_STORAGE)

@@ -70,7 +70,7 @@ def delete(store: Store, actor: User, user: User) -> None:
 
 
 def custom_attributes(actor: User, user: User) -> dict[str, str]:
-    """To read and to change."""
+    """Returns the stored dict itself, so that the caller can change it."""
     require_admin(actor)
     return user.custom_attributes
 

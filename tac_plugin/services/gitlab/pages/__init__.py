@@ -79,7 +79,7 @@ def _dispatch(visit: Visit) -> Response:
         try:
             visit.opened = open_project(visit.store, visit.parts["project"].removesuffix(".git"), visit.user)
         except NotFound as missing:
-            # It may be a private one.
+            # The project may be private, so an anonymous visitor is asked to sign in.
             raise missing if visit.user else NotSignedIn() from None
     if visit.request.method in ("GET", "HEAD"):
         return page.show(visit)

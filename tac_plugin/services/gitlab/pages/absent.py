@@ -22,11 +22,11 @@ OF_A_PROJECT = (
 )
 
 
-def refuse(visit: Visit) -> Response:
+def unsupported(visit: Visit) -> Response:
     raise Unsupported(f"the page {visit.path}")
 
 
 PAGES = [
-    Page(rf"/(?:{'|'.join(OF_THE_SITE)})(?:/.*)?", refuse),
-    Page(rf"{IN_PROJECT}/(?:{'|'.join(OF_A_PROJECT)})(?:/.*)?", refuse),
+    Page(rf"/(?:{'|'.join(OF_THE_SITE)})(?:/.*)?", unsupported),
+    Page(rf"{IN_PROJECT}/(?:{'|'.join(OF_A_PROJECT)})(?:/.*)?", unsupported),
 ]

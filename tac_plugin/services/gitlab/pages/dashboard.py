@@ -26,7 +26,7 @@ def explore(visit: Visit) -> Response:
     return _listed(visit, "Explore projects", visible_projects(visit.store, visit.user))
 
 
-def administered(visit: Visit) -> Response:
+def admin_projects(visit: Visit) -> Response:
     require_admin(visit.user)
     return explore(visit)
 
@@ -53,7 +53,9 @@ def create(visit: Visit) -> Response:
 def _listed(visit: Visit, heading: str, every: list[Access]) -> Response:
     query = visit.params.text("name") or visit.params.text("search")
     archived = {"true": (False, True), "only": (True,)}.get(visit.params.text("archived"), (False,))
-    found = [access for access in every if access.project.archived in archived and search.is_about(access, query)]
+    found = [
+        access for access in every if access.project.archived in archived and search.matches_project(access, query)
+    ]
     order, _, direction = visit.params.text("sort").rpartition("_")
     found.sort(key=SORT_KEYS.get(order, SORT_KEYS["name"]), reverse=direction == "desc")
     return visit.render("site/projects", heading=heading, listed=visit.paged(found))
@@ -62,6 +64,6 @@ def _listed(visit: Visit, heading: str, every: list[Access]) -> Response:
 PAGES = [
     Page("(?:/dashboard(?:/projects)?|/projects)?", yours),
     Page("/explore(?:/projects)?|/public", explore),
-    Page("/admin/projects", administered),
+    Page("/admin/projects", admin_projects),
     Page("/projects/new", form, save=create),
 ]

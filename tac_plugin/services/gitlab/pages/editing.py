@@ -10,7 +10,7 @@ from tac_plugin.services.gitlab.model.records import DEVELOPER
 from tac_plugin.services.gitlab.model.rules import Invalid, Unprocessable
 from tac_plugin.services.gitlab.pages import tree
 from tac_plugin.services.gitlab.pages.addresses import new_request_link
-from tac_plugin.services.gitlab.pages.places import Place, entry_at, file_at, place_of, ref_and_path, text_of
+from tac_plugin.services.gitlab.pages.places import RefPath, entry_at, file_at, ref_and_path, ref_path_of, text_of
 from tac_plugin.services.gitlab.pages.visit import IN_PROJECT, NAME, Page, Visit
 from tac_plugin.services.gitlab.params import query_of
 
@@ -34,12 +34,12 @@ def create(visit: Visit) -> Response:
 
 def edit_form(visit: Visit) -> Response:
     visit.access.require(DEVELOPER)
-    place = place_of(visit)
+    place = ref_path_of(visit)
     return visit.render("code/edit_file", place=place, text=_editable_text(visit, place))
 
 
 def edit(visit: Visit) -> Response:
-    place, params = place_of(visit), visit.params
+    place, params = ref_path_of(visit), visit.params
     old, new = _editable_text(visit, place), params.text("content")
     # A text area loses the kind of line end, and a file that had CRLF throughout should keep it.
     if old.count("\r\n") == old.count("\n") > 0:
@@ -49,7 +49,7 @@ def edit(visit: Visit) -> Response:
 
 
 def delete(visit: Visit) -> Response:
-    return _commit_file(visit, Action("delete", place_of(visit).path))
+    return _commit_file(visit, Action("delete", ref_path_of(visit).path))
 
 
 def pipeline_form(visit: Visit) -> Response:
@@ -66,17 +66,17 @@ def save_pipeline(visit: Visit) -> Response:
     return _commit(visit, action, ref, lambda branch: visit.url("ci", "editor", branch_name=branch))
 
 
-def _pipeline_source(visit: Visit) -> tuple[str, Place | None]:
+def _pipeline_source(visit: Visit) -> tuple[str, RefPath | None]:
     """The branch in the query, and the configuration if it has one. The form's `branch_name` is the target."""
     project = visit.access.project
     ref = query_of(visit.request).text("branch_name") or project.default_branch
     if not project.branches:
         return ref, None
-    place = Place(ref, PIPELINE_FILE, visit.access.repository.commit(ref, "Branch"))
+    place = RefPath(ref, PIPELINE_FILE, visit.access.repository.commit(ref, "Branch"))
     return ref, place if entry_at(visit, place) else None
 
 
-def _editable_text(visit: Visit, place: Place) -> str:
+def _editable_text(visit: Visit, place: RefPath) -> str:
     entry = file_at(visit, place)
     text = text_of(visit, entry)
     if text is None or text.encode() != visit.access.repository.blob(entry.sha):

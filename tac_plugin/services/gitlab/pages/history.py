@@ -8,7 +8,7 @@ from starlette.responses import Response
 from tac_plugin.services.gitlab.model import commits
 from tac_plugin.services.gitlab.model.objects import Commit
 from tac_plugin.services.gitlab.model.rules import Unsupported
-from tac_plugin.services.gitlab.pages.places import place_of
+from tac_plugin.services.gitlab.pages.places import ref_path_of
 from tac_plugin.services.gitlab.pages.visit import IN_PROJECT, NAME, Page, Visit
 
 COMMITS_PAGE = 40
@@ -20,7 +20,7 @@ MAX_SEARCHED_REQUESTS = 200
 def log(visit: Visit) -> Response:
     if not visit.access.project.branches:
         return visit.redirect(visit.url())
-    place = place_of(visit)
+    place = ref_path_of(visit)
     every = visit.access.repository.history([place.commit.sha], path=place.path)
     author, words = visit.params.text("author").lower(), visit.params.text("search").strip().lower()
     found = [
@@ -62,7 +62,7 @@ def compare(visit: Visit) -> Response:
 def contributors(visit: Visit) -> Response:
     if not visit.access.project.branches:
         return visit.redirect(visit.url())
-    place = place_of(visit)
+    place = ref_path_of(visit)
     if place.path:
         raise Unsupported("repository analytics")
     people = sorted(commits.contributors(visit.access, place.commit), key=lambda each: (-len(each.commits), each.name))

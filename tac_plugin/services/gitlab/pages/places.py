@@ -11,7 +11,7 @@ MAX_SHOWN_LINES = 20_000
 
 
 @dataclass(frozen=True)
-class Place:
+class RefPath:
     ref: str
     path: str
     commit: Commit
@@ -29,18 +29,18 @@ def ref_and_path(visit: Visit) -> tuple[str, str]:
     return project.default_branch if ref in ("", "HEAD") else ref, rest[len(ref) :].strip("/")
 
 
-def place_of(visit: Visit) -> Place:
+def ref_path_of(visit: Visit) -> RefPath:
     ref, path = ref_and_path(visit)
-    return Place(ref, path, visit.access.repository.commit(ref, "Branch, Tag or Commit"))
+    return RefPath(ref, path, visit.access.repository.commit(ref, "Branch, Tag or Commit"))
 
 
-def entry_at(visit: Visit, place: Place) -> Entry | None:
+def entry_at(visit: Visit, place: RefPath) -> Entry | None:
     """By its path as pages show it, which differs from git's if it is not UTF-8."""
     entries = visit.access.repository.entries(place.commit.tree)
     return entries.get(place.path) or next((each for each in entries.values() if each.path == place.path), None)
 
 
-def file_at(visit: Visit, place: Place) -> Entry:
+def file_at(visit: Visit, place: RefPath) -> Entry:
     if (entry := entry_at(visit, place)) and entry.kind == "blob":
         return entry
     raise NotFound("File")

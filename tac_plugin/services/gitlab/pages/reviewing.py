@@ -45,7 +45,7 @@ def show(visit: Visit) -> Response:
         request,
         tab=visit.parts["tab"],
         comparison=access.repository.compare(request.start_sha, request.head_sha),
-        obstacle=merging.OBSTACLES.get(merging.status(access, request)),
+        obstacle=merging.BLOCKERS.get(merging.status(access, request)),
         may_merge=protection.can_merge(access, request.target_branch),
         closes=mentions.closed_by_request(access, request),
     )

@@ -43,7 +43,7 @@ def _hits(visit: Visit, scope: str, query: str) -> list[Hit]:
 
 
 def _projects(access: Access, query: str) -> Iterator[Hit]:
-    if search.is_about(access, query):
+    if search.matches_project(access, query):
         yield Hit(access.project.name, link(access), access.full_path, access.project.description)
 
 

@@ -5,7 +5,7 @@ from starlette.responses import Response
 from tac_plugin.services.gitlab import web
 from tac_plugin.services.gitlab.model.repository import ARCHIVE_FORMATS
 from tac_plugin.services.gitlab.model.rules import Unprocessable, or_not_found
-from tac_plugin.services.gitlab.pages.places import Place, entry_at, file_at, place_of, text_of
+from tac_plugin.services.gitlab.pages.places import RefPath, entry_at, file_at, ref_path_of, text_of
 from tac_plugin.services.gitlab.pages.visit import IN_PROJECT, NAME, PROJECT, Page, Visit
 
 FOLDER_PAGE = 100
@@ -18,20 +18,20 @@ def overview(visit: Visit) -> Response:
     access = visit.access
     if not access.sees_code or access.project.default_branch not in access.project.branches:
         return visit.render("code/overview", place=None)
-    commit_count = len(access.repository.history([place_of(visit).commit.sha]))
+    commit_count = len(access.repository.history([ref_path_of(visit).commit.sha]))
     return visit.render("code/overview", commit_count=commit_count, **_folder(visit))
 
 
 def folder(visit: Visit) -> Response:
     if not visit.access.project.branches:
         return visit.redirect(visit.url())
-    place = place_of(visit)
-    return _elsewhere(visit, place, "tree") or visit.render("code/tree", **_folder(visit))
+    place = ref_path_of(visit)
+    return _redirect_if_other_kind(visit, place, "tree") or visit.render("code/tree", **_folder(visit))
 
 
 def file(visit: Visit) -> Response:
-    place = place_of(visit)
-    if redirection := _elsewhere(visit, place, "blob"):
+    place = ref_path_of(visit)
+    if redirection := _redirect_if_other_kind(visit, place, "blob"):
         return redirection
     entry, latest = file_at(visit, place), visit.access.repository.last_change(place.commit, place.path)
     is_image = bool(_image_type(entry.name))
@@ -41,15 +41,15 @@ def file(visit: Visit) -> Response:
 
 
 def raw(visit: Visit) -> Response:
-    entry = file_at(visit, place_of(visit))
+    entry = file_at(visit, ref_path_of(visit))
     saved = visit.params.text("inline") == "false"
     media_type = "application/octet-stream" if saved else _image_type(entry.name)
     return web.download(visit.access.repository.blob(entry.sha), entry.name, media_type)
 
 
 def blame(visit: Visit) -> Response:
-    place = place_of(visit)
-    if redirection := _elsewhere(visit, place, "blob"):
+    place = ref_path_of(visit)
+    if redirection := _redirect_if_other_kind(visit, place, "blob"):
         return redirection
     entry = file_at(visit, place)
     if text_of(visit, entry) is None:
@@ -58,14 +58,14 @@ def blame(visit: Visit) -> Response:
 
 
 def archive(visit: Visit) -> Response:
-    place, repository = place_of(visit), visit.access.repository
+    place, repository = ref_path_of(visit), visit.access.repository
     kind = or_not_found(next((kind for kind in ARCHIVE_FORMATS if place.path.endswith(f".{kind}")), None), "Archive")
     name = f"{visit.access.project.path}-{place.ref.replace('/', '-')}"
     content = repository.archive(place.commit, kind, name, visit.params.text("path"))
     return web.download(content, f"{name}.{kind}", ARCHIVE_FORMATS[kind])
 
 
-def _elsewhere(visit: Visit, place: Place, expected: str) -> Response | None:
+def _redirect_if_other_kind(visit: Visit, place: RefPath, expected: str) -> Response | None:
     """Where to go if the path is not of the expected kind, as happens after switching branches."""
     entry = entry_at(visit, place)
     if place.path and (entry is None or entry.kind == "commit"):
@@ -75,7 +75,7 @@ def _elsewhere(visit: Visit, place: Place, expected: str) -> Response | None:
 
 
 def _folder(visit: Visit) -> dict[str, object]:
-    place, repository = place_of(visit), visit.access.repository
+    place, repository = ref_path_of(visit), visit.access.repository
     listed = visit.paged(repository.tree(place.commit, place.path), FOLDER_PAGE)
     dated = listed.rows if listed.total <= MAX_DATED_ENTRIES else []
     readme = repository.readme(place.commit, place.path)

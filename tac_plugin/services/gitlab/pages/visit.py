@@ -108,7 +108,7 @@ class Visit:
         return sent if isinstance(sent, str | list) else default
 
     def paged(self, rows: Sequence[T], size: int = PAGE_SIZE) -> Paged[T]:
-        """What is no page number means the first page. A page past the last one is empty."""
+        """An invalid page number means the first page. A page past the last one is empty."""
         number = as_number(self.params.text("page")) or 1
         return Paged(rows[(number - 1) * size : number * size], number, max(1, -(-len(rows) // size)), len(rows))
 
@@ -123,7 +123,7 @@ class Visit:
         return response
 
     def redirect(self, address: str, notice: str = "") -> Response:
-        if self.refusal:  # it would be lost on the way
+        if self.refusal:  # a redirect would lose the error message
             raise self.refusal
         response = RedirectResponse(address, 302)
         if notice:

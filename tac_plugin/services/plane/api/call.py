@@ -8,7 +8,7 @@ from tac_plugin.services.plane.api import shapes
 from tac_plugin.services.plane.api.shapes import Json
 from tac_plugin.services.plane.model import search
 from tac_plugin.services.plane.model.fields import Values
-from tac_plugin.services.plane.model.place import Place
+from tac_plugin.services.plane.model.place import PathRecords
 from tac_plugin.services.plane.model.records import Issue, Project
 from tac_plugin.services.plane.model.rules import Invalid, Unsupported, found
 from tac_plugin.services.plane.model.store import Store
@@ -21,7 +21,7 @@ Owner = TypeVar("Owner", bound=Project | Issue)
 
 
 @dataclass(frozen=True)
-class Call(Place):
+class Call(PathRecords):
     query: Mapping[str, str]
     body: Values
 

@@ -37,7 +37,7 @@ def answer(body: Any, status: int = 200) -> Response:
     return Response(to_json(body, inf_nan_mode="null"), status, media_type="application/json")
 
 
-async def refuse(request: Request, error: Exception) -> Response:
+async def error_response(request: Request, error: Exception) -> Response:
     assert isinstance(error, PlaneError)
     return answer(error.details, status_of(error))
 

@@ -43,10 +43,10 @@ def shape(project: Project, record: Shown, issue_id: str = "") -> Json:
         del shown["labels"]
         totals = {"total_members": len(record.roles), "total_cycles": len(record.cycles), "total_modules": 0}
         return shown | totals | {"is_member": True, "member_role": ADMIN_ROLE, "inbox_view": False}
-    return shown | {"project": project.id} | _particulars(project, record, issue_id)
+    return shown | {"project": project.id} | _type_specific_fields(project, record, issue_id)
 
 
-def _particulars(project: Project, record: Shown, issue_id: str) -> Json:
+def _type_specific_fields(project: Project, record: Shown, issue_id: str) -> Json:
     match record:
         case State():
             return {"slug": "-".join(record.name.lower().split()), "is_triage": False}
@@ -67,7 +67,7 @@ def _particulars(project: Project, record: Shown, issue_id: str) -> Json:
 
 
 def cycle_issue(project: Project, issue: Issue) -> Json:
-    """That an issue is in its cycle."""
+    """The record that links an issue to its cycle."""
     link = {"id": derived_id(f"cycle of {issue.id}"), "issue": issue.id, "cycle": issue.cycle}
     return link | {"project": project.id, "workspace": WORKSPACE_ID}
 

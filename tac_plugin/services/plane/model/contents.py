@@ -1,4 +1,4 @@
-"""The state by name and in words, for comparing one moment with another."""
+"""The state as path-like names with readable values, so that two states can be compared."""
 
 import json
 from collections.abc import Iterator
@@ -60,6 +60,6 @@ def _project_entries(store: Store, project: Project) -> Iterator[Entry]:
         path = f"/issues/{issue.sequence_id}"
         links = [link.url for link in issue.links.values()]
         extras = {"author": emails[issue.created_by], "point": issue.point, "links": links}
-        yield path, {**history.in_words(store, project, issue), **extras}
+        yield path, {**history.readable_fields(store, project, issue), **extras}
         for comment in issue.comments.values():
             yield f"{path}/comments/{comment.number}", {"author": emails[comment.created_by], "text": comment.text}

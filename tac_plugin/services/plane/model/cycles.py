@@ -12,7 +12,7 @@ from tac_plugin.services.plane.model.store import Store, check_not_imported
 def create(store: Store, project: Project, values: Values) -> Cycle:
     fields = _checked(project, values)
     rules.check_capacity("cycles in a project", project.cycles)
-    cycle = Cycle(**vars(fields), **store.stamp(values))
+    cycle = Cycle(**vars(fields), **store.new_record_fields(values))
     project.cycles[cycle.id] = cycle
     return cycle
 
@@ -47,7 +47,7 @@ def check_open(store: Store, cycle: Cycle | None) -> None:
 
 
 def move(store: Store, project: Project, issues: Iterable[Issue], cycle: Cycle | None) -> None:
-    """Into `cycle`, and so out of any other."""
+    """Moves the issues into `cycle`, which takes them out of any other."""
     check_open(store, cycle)
     for issue in issues:
         with history.recorded(store, project, issue):

@@ -29,7 +29,7 @@ def _blank_as_none(value: object) -> object:
     return None if value == "" else value
 
 
-def _spelt_out(value: object) -> object:
+def _require_date_text(value: object) -> object:
     """Left alone, pydantic would take a number for a Unix time."""
     if value is None or isinstance(value, date) or (isinstance(value, str) and value[4:5] == "-"):
         return value
@@ -62,8 +62,8 @@ Email = Annotated[
 Id = Annotated[str, StringConstraints(to_lower=True, max_length=MAX_NAME)]
 Ids = Annotated[list[Id], AfterValidator(lambda ids: list(dict.fromkeys(ids)))]
 OptionalId = Annotated[Id | None, BeforeValidator(_blank_as_none)]
-Day = Annotated[date | None, BeforeValidator(_spelt_out), BeforeValidator(_blank_as_none)]
-Moment = Annotated[datetime, BeforeValidator(_spelt_out), AfterValidator(_in_utc)]
+Day = Annotated[date | None, BeforeValidator(_require_date_text), BeforeValidator(_blank_as_none)]
+Moment = Annotated[datetime, BeforeValidator(_require_date_text), AfterValidator(_in_utc)]
 Position = Annotated[float, Field(allow_inf_nan=False, ge=-1e15, le=1e15)]
 Role = Annotated[int, _one_of(*ROLES)]
 

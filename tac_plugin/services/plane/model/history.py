@@ -1,4 +1,4 @@
-"""An issue in words, and the record of how those words changed."""
+"""An issue's fields with names in place of ids, and the activity log of their changes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,10 +7,10 @@ from tac_plugin.services.plane.model import rules
 from tac_plugin.services.plane.model.records import Activity, Issue, Project
 from tac_plugin.services.plane.model.store import ADMIN_ID, Store, derived_id
 
-Words = str | list[str] | None
+ReadableValue = str | list[str] | None
 
 
-def in_words(store: Store, project: Project, issue: Issue) -> dict[str, Words]:
+def readable_fields(store: Store, project: Project, issue: Issue) -> dict[str, ReadableValue]:
     return {
         "name": issue.name,
         "description": issue.text,
@@ -31,9 +31,9 @@ def begin(issue: Issue) -> None:
 
 @contextmanager
 def recorded(store: Store, project: Project, issue: Issue) -> Iterator[None]:
-    before = in_words(store, project, issue)
+    before = readable_fields(store, project, issue)
     yield
-    for field, words in in_words(store, project, issue).items():
+    for field, words in readable_fields(store, project, issue).items():
         if words != before[field]:
             activity = Activity(
                 id=derived_id(issue.activities[-1].id),
@@ -47,6 +47,6 @@ def recorded(store: Store, project: Project, issue: Issue) -> Iterator[None]:
     del issue.activities[: -rules.MAX_ACTIVITIES]
 
 
-def _brief(words: Words) -> str | None:
+def _brief(words: ReadableValue) -> str | None:
     text = ", ".join(words) if isinstance(words, list) else words
     return text[: rules.MAX_NAME] if text else None

@@ -15,7 +15,7 @@ def create(store: Store, project: Project, values: Values) -> Issue:
     if not fields.assignees and project.default_assignee and project.default_assignee in project.roles:
         fields.assignees = [project.default_assignee]
     text = text_of(fields.description_html)
-    issue = Issue(**vars(fields), **store.stamp(values), sequence_id=project.issues_made + 1, text=text)
+    issue = Issue(**vars(fields), **store.new_record_fields(values), sequence_id=project.issues_made + 1, text=text)
     if project.group(issue) == "completed":
         issue.completed_at = issue.created_at
     history.begin(issue)
@@ -37,9 +37,9 @@ def delete(project: Project, issue: Issue) -> None:
     children: dict[str | None, list[str]] = {}
     for each in project.issues.values():
         children.setdefault(each.parent, []).append(each.id)
-    doomed = [issue.id]
-    while doomed:
-        doomed += children.get(project.issues.pop(doomed.pop()).id, [])
+    pending = [issue.id]
+    while pending:
+        pending += children.get(project.issues.pop(pending.pop()).id, [])
 
 
 def _checked(store: Store, project: Project, values: Values, issue: Issue | None = None) -> IssueFields:
@@ -72,7 +72,7 @@ def _ancestors(project: Project, key: str | None) -> Iterator[str]:
 def add_comment(store: Store, issue: Issue, values: Values) -> Comment:
     fields, text = _checked_comment(store, issue, values)
     rules.check_capacity("comments on an issue", issue.comments)
-    comment = Comment(**vars(fields), **store.stamp(values), number=issue.comments_made + 1, text=text)
+    comment = Comment(**vars(fields), **store.new_record_fields(values), number=issue.comments_made + 1, text=text)
     issue.comments[comment.id] = comment
     issue.comments_made += 1
     return comment
@@ -101,7 +101,7 @@ def _checked_comment(
 def add_link(store: Store, issue: Issue, values: Values) -> Link:
     fields = _checked_link(issue, values)
     rules.check_capacity("links on an issue", issue.links)
-    link = Link(**vars(fields), **store.stamp(values))
+    link = Link(**vars(fields), **store.new_record_fields(values))
     issue.links[link.id] = link
     return link
 

@@ -21,7 +21,7 @@ def add(store: Store, values: Values) -> Person:
         return person
     rules.check_capacity("people", store.workspace.people, rules.MAX_PEOPLE)
     fields.display_name = fields.display_name or fields.email.partition("@")[0]
-    person = Person(**vars(fields), **store.stamp(values))
+    person = Person(**vars(fields), **store.new_record_fields(values))
     store.workspace.people[person.id] = person
     return person
 
@@ -65,7 +65,7 @@ def add_to_project(store: Store, project: Project, values: Values) -> Person:
 def add_token(store: Store, values: Values) -> Token:
     fields = TokenFields.read(values)
     rules.check_capacity("API tokens", store.workspace.tokens)
-    token = Token(**vars(fields), **store.stamp({}), secret=f"plane_api_{secrets.token_hex(16)}")
+    token = Token(**vars(fields), **store.new_record_fields({}), secret=f"plane_api_{secrets.token_hex(16)}")
     store.workspace.tokens[token.id] = token
     return token
 

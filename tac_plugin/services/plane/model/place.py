@@ -9,7 +9,7 @@ from tac_plugin.services.plane.model.store import Store
 
 
 @dataclass(frozen=True)
-class Place:
+class PathRecords:
     store: Store
     ids: Mapping[str, str]
     writing: bool

@@ -22,7 +22,7 @@ STATE_SPACING = 15_000
 def create(store: Store, values: Values) -> Project:
     fields = _checked(store, values)
     rules.check_capacity("projects", store.workspace.projects, rules.MAX_PROJECTS)
-    project = Project(**vars(fields), **store.stamp(values))
+    project = Project(**vars(fields), **store.new_record_fields(values))
     project.roles = dict.fromkeys(filter(None, (ADMIN_ID, fields.project_lead)), ADMIN_ROLE)
     for name, group, color in FIRST_STATES:
         add_state(store, project, {"name": name, "group": group, "color": color, "default": not project.states})
@@ -62,7 +62,7 @@ def add_state(store: Store, project: Project, values: Values) -> State:
     _check_distinct("state", fields, project.states)
     rules.check_capacity("states in a project", project.states)
     fields.sequence = STATE_SPACING * (len(project.states) + 1)
-    state = State(**vars(fields), **store.stamp(values))
+    state = State(**vars(fields), **store.new_record_fields(values))
     project.states[state.id] = state
     _keep_one_default(project, state)
     return state
@@ -95,7 +95,7 @@ def add_label(store: Store, project: Project, values: Values) -> Label:
     fields = LabelFields.read(values)
     _check_distinct("label", fields, project.labels)
     rules.check_capacity("labels in a project", project.labels)
-    label = Label(**vars(fields), **store.stamp(values))
+    label = Label(**vars(fields), **store.new_record_fields(values))
     project.labels[label.id] = label
     return label
 

@@ -103,7 +103,7 @@ class Project(Record, fields.ProjectFields):
         return next(state for state in self.states.values() if state.default)
 
     def open_cycles(self, today: date, also: str | None = None) -> list[Cycle]:
-        """Those that take new issues."""
+        """The cycles that take new issues, and the one whose id is `also`."""
         return [cycle for cycle in self.cycles.values() if cycle.status(today) != "completed" or cycle.id == also]
 
     def issues_in(self, cycle: Cycle) -> list[Issue]:

@@ -36,7 +36,11 @@ class Store:
         self._ids: set[str] = set()
         self._sessions: dict[str, None] = {}
         self.workspace.people[ADMIN_ID] = Person(
-            **self.stamp({"id": ADMIN_ID}), email=EMAIL, first_name="Agent", display_name="agent", role=ADMIN_ROLE
+            **self.new_record_fields({"id": ADMIN_ID}),
+            email=EMAIL,
+            first_name="Agent",
+            display_name="agent",
+            role=ADMIN_ROLE,
         )
 
     def snapshot(self) -> Snapshot:
@@ -57,20 +61,20 @@ class Store:
             for issue in project.issues.values():
                 yield from (issue.comments, issue.links)
 
-    def stamp(self, values: Values) -> dict[str, Any]:
+    def new_record_fields(self, values: Values) -> dict[str, Any]:
         """The id, times and author of a new record. It uses up an id, so call it after every other check."""
         origin = Origin.read(values)
         rules.check_capacity("records", self._ids, rules.MAX_RECORDS)
         if origin.created_by and origin.created_by not in self.workspace.people:
             raise Invalid("created_by", "nobody in the workspace has this id")
-        key = str(origin.id) if origin.id else self._draw_id()
+        key = str(origin.id) if origin.id else self._next_id()
         if key in self._ids:
             raise Duplicate("a record with this id", key)
         self._ids.add(key)
         created = origin.created_at or self.calendar.now()
         return {"id": key, "created_at": created, "updated_at": created, "created_by": origin.created_by or ADMIN_ID}
 
-    def _draw_id(self) -> str:
+    def _next_id(self) -> str:
         while True:
             self.workspace.ids_drawn += 1
             if (key := derived_id(str(self.workspace.ids_drawn))) not in self._ids:
@@ -83,7 +87,7 @@ class Store:
 
     def clean(self, field: str, html: str) -> str:
         """`html` as it is safe to keep and to show."""
-        # Mending badly nested tags can square their number.
+        # Checked first, because repairing n badly nested tags can produce n * n of them.
         if html.count("<") > rules.MAX_TAGS:
             raise Invalid(field, f"it is limited to {rules.MAX_TAGS} tags")
         cleaned = nh3.clean(html)

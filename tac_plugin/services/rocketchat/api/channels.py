@@ -14,17 +14,17 @@ endpoints = Endpoints()
 
 
 @dataclass(frozen=True)
-class Family:
+class RoomType:
     kind: RoomKind
     one: str
     many: str
 
 
-FAMILIES = {
-    "channels": Family("c", "channel", "channels"),
-    "groups": Family("p", "group", "groups"),
-    "im": Family("d", "room", "ims"),
-    "dm": Family("d", "room", "ims"),
+ROOM_TYPES = {
+    "channels": RoomType("c", "channel", "channels"),
+    "groups": RoomType("p", "group", "groups"),
+    "im": RoomType("d", "room", "ims"),
+    "dm": RoomType("d", "room", "ims"),
 }
 
 
@@ -40,8 +40,8 @@ def every(*verbs: str) -> list[str]:
     return named(*verbs) + direct(*verbs)
 
 
-def _family(call: Call) -> Family:
-    return FAMILIES[call.name.partition(".")[0]]
+def _room_type(call: Call) -> RoomType:
+    return ROOM_TYPES[call.name.partition(".")[0]]
 
 
 def _verb(call: Call) -> str:
@@ -49,25 +49,25 @@ def _verb(call: Call) -> str:
 
 
 def _room(call: Call, *, create: bool = False) -> Room:
-    kind = _family(call).kind
+    kind = _room_type(call).kind
     if kind == "d":
         return rooms.direct_by_key(call.store, call.actor, call.params.required("roomId", "username"), create=create)
     return call.store.room(call.room_key(), call.actor, kind)
 
 
 def _shown(call: Call, room: Room) -> Json:
-    return {_family(call).one: shapes.room(call.store, room)}
+    return {_room_type(call).one: shapes.room(call.store, room)}
 
 
 def _listed(call: Call, found: Iterable[Room]) -> Json:
-    return page(call, _family(call).many, list(found), lambda room: shapes.room(call.store, room))
+    return page(call, _room_type(call).many, list(found), lambda room: shapes.room(call.store, room))
 
 
 @endpoints.post(*named("create"))
 def create(call: Call) -> Json:
     params = call.params
     topic, read_only = params.nested("extraData").text("topic"), bool(params.flag("readOnly"))
-    kind, name = _family(call).kind, params.required("name")
+    kind, name = _room_type(call).kind, params.required("name")
     return _shown(call, rooms.create(call.store, call.actor, kind, name, call.users("members"), topic, read_only))
 
 
@@ -85,13 +85,13 @@ def list_public(call: Call) -> Json:
 
 @endpoints.get("channels.list.joined", "groups.list", *direct("list"))
 def list_joined(call: Call) -> Json:
-    return _listed(call, call.store.rooms(_family(call).kind, call.actor))
+    return _listed(call, call.store.rooms(_room_type(call).kind, call.actor))
 
 
 @endpoints.get("groups.listAll", *direct("list.everyone"))
 def list_all(call: Call) -> Json:
     accounts.require_admin(call.actor, "list other people's rooms")
-    return _listed(call, call.store.rooms(_family(call).kind))
+    return _listed(call, call.store.rooms(_room_type(call).kind))
 
 
 @endpoints.get(*named("info"))
@@ -162,8 +162,8 @@ def mentions(call: Call) -> Json:
 @endpoints.get(*every("files"))
 def files(call: Call) -> Json:
     room = _room(call)
-    carriers = [message for message in room.messages if message.upload]
-    return page(call, "files", carriers, lambda message: shapes.file(call.store, room, message, call.base_url))
+    with_uploads = [message for message in room.messages if message.upload]
+    return page(call, "files", with_uploads, lambda message: shapes.file(call.store, room, message, call.base_url))
 
 
 @endpoints.post(*named("invite"))

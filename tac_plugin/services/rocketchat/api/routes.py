@@ -32,7 +32,7 @@ def _wrong_method(name: str, method: str) -> Response:
     return _answer({"success": False, "error": f"{name} takes {method} requests"}, 405)
 
 
-async def refuse(request: Request, error: Exception) -> Response:
+async def error_response(request: Request, error: Exception) -> Response:
     assert isinstance(error, ChatError)
     if isinstance(error, NotSignedIn):
         return _answer({"success": False, "status": "error", "error": error.code, "message": str(error)}, 401)

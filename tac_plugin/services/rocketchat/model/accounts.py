@@ -40,8 +40,8 @@ def create(store: Store, actor: Account, profile: Profile, *, join_default_chann
     if join_default_channels:
         for room in store.rooms("cp"):
             if room.default and not room.archived:
-                rooms.enrol(store, room, account)
-                store.announce(room, account, "uj", account.username)
+                rooms.add_member(store, room, account)
+                store.add_system_message(room, account, "uj", account.username)
     return account
 
 
@@ -53,7 +53,7 @@ def update(store: Store, actor: Account, account: Account, profile: Profile, *, 
     if (changed.roles, changed.active) != (account.roles, account.active):
         require_admin(actor, "change roles or deactivate users")
     if not (changed.is_admin and changed.active):
-        _keep_an_admin(store, account)
+        _require_other_admin(store, account)
     store.state.accounts[account.id] = changed
     if not changed.active:
         store.end_sessions(account)
@@ -65,7 +65,7 @@ def update(store: Store, actor: Account, account: Account, profile: Profile, *, 
 def delete(store: Store, actor: Account, account: Account, *, relinquish: bool) -> None:
     """Takes the account's messages and direct rooms along. Each room that only it owns passes to another member."""
     require_admin(actor, "delete users")
-    _keep_an_admin(store, account)
+    _require_other_admin(store, account)
     owned = [room for room in store.rooms("cp") if room.holders("owner") == [account.id]]
     if owned and not relinquish:
         names = ", ".join(room.name for room in owned)
@@ -74,7 +74,7 @@ def delete(store: Store, actor: Account, account: Account, *, relinquish: bool) 
         del store.state.rooms[room.id]
     for room in store.rooms():
         room.members.pop(account.id, None)
-        _erase_traces(room, account)
+        _remove_messages_and_reactions(room, account)
     for room in owned:
         if room.members:
             next(iter(room.members.values())).roles.append("owner")
@@ -85,15 +85,15 @@ def delete(store: Store, actor: Account, account: Account, *, relinquish: bool) 
     store.drop_unused_blobs()
 
 
-def _erase_traces(room: Room, account: Account) -> None:
+def _remove_messages_and_reactions(room: Room, account: Account) -> None:
     room.messages = [message for message in room.messages if message.author != account.id]
-    room.mend_threads()
+    room.recount_threads()
     for message in room.messages:
         others = {emoji: [user for user in users if user != account.id] for emoji, users in message.reactions.items()}
         message.reactions = {emoji: users for emoji, users in others.items() if users}
 
 
-def _keep_an_admin(store: Store, leaving: Account) -> None:
+def _require_other_admin(store: Store, leaving: Account) -> None:
     if not any(other.is_admin and other.active and other.id != leaving.id for other in store.accounts()):
         raise ChatError("error-action-not-allowed", "The last admin cannot be deleted, deactivated or demoted")
 

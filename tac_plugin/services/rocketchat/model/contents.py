@@ -1,4 +1,4 @@
-"""The state by name and in words, for comparing one moment with another."""
+"""The state as path-like names with readable values, so that two states can be compared."""
 
 import json
 

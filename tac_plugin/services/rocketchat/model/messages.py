@@ -69,7 +69,7 @@ def send(store: Store, actor: Account, room: Room, draft: Draft) -> Message:
         message.upload = _stored(store, draft.file, draft.description)
     bisect.insort(room.messages, message, key=lambda each: each.sent)
     if message.thread:
-        room.mend_threads()
+        room.recount_threads()
     for user_id, membership in room.members.items():
         membership.open = True
         if user_id == actor.id:
@@ -78,15 +78,15 @@ def send(store: Store, actor: Account, room: Room, draft: Draft) -> Message:
 
 
 def edit(store: Store, actor: Account, room: Room, message: Message, text: str) -> None:
-    _require_control(actor, room, message, "edit")
+    _require_author_or_moderator(actor, room, message, "edit")
     _check_size(text)
     message.text, message.edited, message.editor = text, store.tick(), actor.id
 
 
 def delete(store: Store, actor: Account, room: Room, message: Message) -> None:
-    _require_control(actor, room, message, "delete")
+    _require_author_or_moderator(actor, room, message, "delete")
     room.messages.remove(message)
-    room.mend_threads()
+    room.recount_threads()
     store.drop_unused_blobs()
 
 
@@ -111,7 +111,7 @@ def pin(store: Store, actor: Account, room: Room, message: Message, pinned: bool
     if not room.grants(actor, "owner", "moderator"):
         raise NotAllowed("pin messages in this room")
     if pinned and not message.pinned:
-        store.announce(room, actor, "message_pinned")
+        store.add_system_message(room, actor, "message_pinned")
     message.pinned = pinned
 
 
@@ -128,7 +128,7 @@ def _check_size(text: str) -> None:
         raise ChatError("error-message-size-exceeded", f"A message is limited to {rules.MAX_TEXT} characters")
 
 
-def _require_control(actor: Account, room: Room, message: Message, verb: str) -> None:
+def _require_author_or_moderator(actor: Account, room: Room, message: Message, verb: str) -> None:
     rooms.require_unarchived(room)
     if message.event or not (message.author == actor.id or room.grants(actor, "owner", "moderator")):
         raise NotAllowed(f"{verb} this message")

@@ -13,7 +13,7 @@ STATUSES = ("online", "away", "busy", "offline")
 
 
 def password_digest(password: str) -> str:
-    """Plain SHA-256, the form in which the vendor's clients send a password. These accounts guard nothing."""
+    """Plain SHA-256, the form in which the vendor's clients send a password. These are only test accounts."""
     return hashlib.sha256(password.encode()).hexdigest()
 
 
@@ -105,7 +105,7 @@ class Room:
         membership = self.members.get(account.id)
         return account.is_admin or (membership is not None and any(role in membership.roles for role in roles))
 
-    def mend_threads(self) -> None:
+    def recount_threads(self) -> None:
         """Count each thread's replies, and make plain messages of those whose first message is gone."""
         present = {message.id for message in self.messages}
         counts = Counter(message.thread for message in self.messages)

@@ -38,7 +38,7 @@ def create(
     rules.check_length("topic", topic, rules.MAX_TEXT)
     room = _added(store, Room(store.new_id(), kind, name, store.tick(), actor.id, topic, read_only=read_only))
     for account in (actor, *members):
-        enrol(store, room, account)
+        add_member(store, room, account)
     room.members[actor.id].roles.append("owner")
     return room
 
@@ -64,7 +64,7 @@ def direct_by_key(store: Store, actor: Account, key: str, *, create: bool) -> Ro
     return store.room(key, actor, "d")
 
 
-def enrol(store: Store, room: Room, account: Account) -> None:
+def add_member(store: Store, room: Room, account: Account) -> None:
     now = store.tick()
     room.members.setdefault(account.id, Membership(now, now))
 
@@ -74,8 +74,8 @@ def join(store: Store, actor: Account, room: Room) -> None:
         if room.kind != "c":
             raise NotAllowed("join this room uninvited")
         require_unarchived(room)
-        enrol(store, room, actor)
-        store.announce(room, actor, "uj", actor.username)
+        add_member(store, room, actor)
+        store.add_system_message(room, actor, "uj", actor.username)
 
 
 def invite(store: Store, actor: Account, room: Room, accounts: Iterable[Account]) -> None:
@@ -84,20 +84,20 @@ def invite(store: Store, actor: Account, room: Room, accounts: Iterable[Account]
     require_unarchived(room)
     for account in accounts:
         if account.id not in room.members:
-            enrol(store, room, account)
-            store.announce(room, actor, "au", account.username)
+            add_member(store, room, account)
+            store.add_system_message(room, actor, "au", account.username)
 
 
 def kick(store: Store, actor: Account, room: Room, account: Account) -> None:
     if not room.grants(actor, "owner", "moderator"):
         raise NotAllowed("remove members from this room")
     _remove(room, account)
-    store.announce(room, actor, "ru", account.username)
+    store.add_system_message(room, actor, "ru", account.username)
 
 
 def leave(store: Store, actor: Account, room: Room) -> None:
     _remove(room, actor)
-    store.announce(room, actor, "ul", actor.username)
+    store.add_system_message(room, actor, "ul", actor.username)
 
 
 def set_role(store: Store, actor: Account, room: Room, account: Account, role: str, *, held: bool) -> None:
@@ -114,7 +114,7 @@ def set_role(store: Store, actor: Account, room: Room, account: Account, role: s
         raise ChatError("error-remove-last-owner", "Name another owner before removing the last one")
     else:
         roles.remove(role)
-    store.announce(room, actor, f"subscription-role-{'added' if held else 'removed'}", account.username, role)
+    store.add_system_message(room, actor, f"subscription-role-{'added' if held else 'removed'}", account.username, role)
 
 
 def configure(store: Store, actor: Account, room: Room, settings: Settings) -> None:
@@ -124,10 +124,10 @@ def configure(store: Store, actor: Account, room: Room, settings: Settings) -> N
     for field, value in changes.items():
         setattr(room, field, value)
         if field == "read_only":
-            store.announce(room, actor, "room-set-read-only" if value else "room-removed-read-only")
+            store.add_system_message(room, actor, "room-set-read-only" if value else "room-removed-read-only")
         elif field != "default":
             text = {"c": "Channel", "p": "Private Group"}[value] if field == "kind" else value
-            store.announce(room, actor, events.get(field, f"room_changed_{field}"), text)
+            store.add_system_message(room, actor, events.get(field, f"room_changed_{field}"), text)
 
 
 def set_archived(store: Store, actor: Account, room: Room, archived: bool) -> None:
@@ -136,7 +136,7 @@ def set_archived(store: Store, actor: Account, room: Room, archived: bool) -> No
     if room.archived == archived:
         raise ChatError("error-room-archived", f"{room.name} is {'already' if archived else 'not'} archived")
     room.archived = archived
-    store.announce(room, actor, "room-archived" if archived else "room-unarchived")
+    store.add_system_message(room, actor, "room-archived" if archived else "room-unarchived")
 
 
 def delete(store: Store, actor: Account, room: Room) -> None:

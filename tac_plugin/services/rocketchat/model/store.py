@@ -112,7 +112,7 @@ class Store:
                 return room, message
         raise ChatError("error-message-not-found", f'There is no message "{message_id}"')
 
-    def announce(self, room: Room, actor: Account, event: str, text: str = "", role: str = "") -> None:
+    def add_system_message(self, room: Room, actor: Account, event: str, text: str = "", role: str = "") -> None:
         """Add a system message. A full server leaves it out, so that the change itself still goes through."""
         if self.message_count() < rules.MAX_MESSAGES:
             room.messages.append(Message(self.new_id(), actor.id, text, self.tick(), event=event, role=role))
