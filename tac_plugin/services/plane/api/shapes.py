@@ -5,17 +5,7 @@ from typing import Any
 
 from tac_plugin.services.plane.account import ADMIN_ROLE, WORKSPACE
 from tac_plugin.services.plane.model.fields import GROUPS
-from tac_plugin.services.plane.model.records import (
-    Activity,
-    Comment,
-    Cycle,
-    Issue,
-    Label,
-    Link,
-    Person,
-    Project,
-    State,
-)
+from tac_plugin.services.plane.model.records import Activity, Comment, Cycle, Issue, Label, Link, Person, Project, State
 from tac_plugin.services.plane.model.store import WORKSPACE_ID, Store, derived_id
 
 Json = dict[str, Any]

@@ -10,14 +10,7 @@ from pydantic import TypeAdapter
 
 from tac_plugin.services.base import ADMIN, PASSWORD, Snapshot
 from tac_plugin.services.rocketchat.model import rules
-from tac_plugin.services.rocketchat.model.records import (
-    Account,
-    Membership,
-    Message,
-    Room,
-    State,
-    password_digest,
-)
+from tac_plugin.services.rocketchat.model.records import Account, Membership, Message, Room, State, password_digest
 from tac_plugin.services.rocketchat.model.rules import ChatError, NotSignedIn
 
 STATE = TypeAdapter(State)
