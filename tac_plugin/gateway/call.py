@@ -30,7 +30,7 @@ class Answer(NamedTuple):
 
 
 @dataclass
-class Progress:
+class AttemptProgress:
     """The provider's signs of life during one attempt."""
 
     last_sign: float = field(default_factory=time.monotonic)
@@ -68,7 +68,7 @@ class Call:
     began: float = field(default_factory=time.monotonic)
     wait_ended: float | None = None
     """When the attempt now running, or the one that settled the call, began. All before that was waiting."""
-    progress: Progress | None = None
+    progress: AttemptProgress | None = None
     """Of the attempt now running."""
     failures: list[str] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)

@@ -44,8 +44,8 @@ class Run(StoredRun):
             else:
                 figures.notes = self._saved_notes(name)
                 notes.append(
-                    f"Warning: the plugin of the suite `{name}` is not loaded. Its scores and notes are those saved "
-                    "with the run. Its extra figures and its checks of comparability are left out."
+                    f"Warning: the plugin of the suite `{name}` is not loaded. Its scores are those saved with the "
+                    "run. Its extra figures, its checks of comparability and any unsaved notes are left out."
                 )
             notes += figures.notes
         return Summary(suites=suites, notes=notes_on(self, notes))

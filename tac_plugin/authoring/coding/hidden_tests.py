@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel, ValidationError
 
-from tac_plugin.authoring.coding.jobs import Files, Job, JobResult, evaluate
+from tac_plugin.authoring.coding.jobs import Files, JobResult, ProbeJob, evaluate
 from tac_plugin.errors import BadDeliverable, MalformedCase
 from tac_plugin.sandbox.provider import SandboxProvider
 from tac_plugin.sandbox.spec import SandboxSpec
@@ -80,7 +80,7 @@ class HiddenTests:
             raise MalformedCase("hidden tests need at least one probe, and a different name for each")
         for source, mode in [(setup, "exec"), *((probe.expression, "eval") for probe in probes)]:
             compile(source, "a hidden test", mode)  # the case's own slip must not pass for the agent's
-        jobs = [Job(0, setup, probe.expression) for probe in probes]
+        jobs = [ProbeJob(0, setup, probe.expression) for probe in probes]
         answers = self._evaluate([files], jobs, preload=preload, seconds=seconds)
         return ProbeResults({probe.name: _fault(probe, answer) for probe, answer in zip(probes, answers, strict=True)})
 
@@ -99,7 +99,7 @@ class HiddenTests:
             projects, key=lambda name: hashlib.sha256(repr(sorted(projects[name].items())).encode()).digest()
         )
         setup = Path(__file__).with_name("pytest_probe.py").read_text()
-        jobs = [Job(number, setup, f"run_tests({sorted(modules)!r})") for number in range(len(names))]
+        jobs = [ProbeJob(number, setup, f"run_tests({sorted(modules)!r})") for number in range(len(names))]
         answers = self._evaluate([projects[name] for name in names], jobs, preload=["pytest"], seconds=seconds)
         if not answers[-1].reached:
             return Challenge([], f"pytest {answers[-1].fault}", [], list(faulty))

@@ -21,7 +21,7 @@ RUNNER, ANSWERS = "/hidden/runner.py", "/hidden/answers"
 
 
 @dataclass(frozen=True)
-class Job:
+class ProbeJob:
     project: int
     """Its position in the list of projects."""
     setup: str
@@ -42,7 +42,7 @@ def evaluate(
     sandboxes: SandboxProvider,
     spec: SandboxSpec,
     projects: Sequence[Files],
-    jobs: Sequence[Job],
+    jobs: Sequence[ProbeJob],
     *,
     preload: Sequence[str],
     seconds: int,

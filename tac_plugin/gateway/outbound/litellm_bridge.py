@@ -21,7 +21,7 @@ from litellm.types.utils import Usage as Counts
 from litellm.types.utils import all_litellm_params
 from litellm.utils import get_model_info, get_optional_params
 
-from tac_plugin.gateway.call import Progress
+from tac_plugin.gateway.call import AttemptProgress
 from tac_plugin.gateway.chat_request import count_images, text_of
 from tac_plugin.gateway.diagnosis import ProviderError
 from tac_plugin.gateway.protocol import ApiName, Json
@@ -95,7 +95,7 @@ class LitellmModel:
             return float(sum(parts)) or None  # litellm's 0 means "unknown"
         return None
 
-    async def complete(self, body: Json, progress: Progress, *, stream: bool) -> tuple[Json, Json]:
+    async def complete(self, body: Json, progress: AttemptProgress, *, stream: bool) -> tuple[Json, Json]:
         """A chat completion from any vendor's API, and the request as litellm sent it."""
         sent: Json = {}
 

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Mapping
 from typing import TypeVar
 
 from tac_plugin.errors import ModelOutage, ModelRejected
-from tac_plugin.gateway.call import Answer, Call, Progress
+from tac_plugin.gateway.call import Answer, AttemptProgress, Call
 from tac_plugin.gateway.chat_request import count_images, json_object
 from tac_plugin.gateway.diagnosis import MalformedCall, ProviderError, Transient, diagnose, retry_after
 from tac_plugin.gateway.outbound.api import Parsed, ProviderApi
@@ -92,7 +92,7 @@ class Provider:
         self._check_window(call, history)
         while True:
             body, adaptations = self._builder.build(call, api, history), self._adaptations
-            reader = ReplyReader(api, call, progress := Progress(), self._scrubber)
+            reader = ReplyReader(api, call, progress := AttemptProgress(), self._scrubber)
             call.progress = progress
             try:
                 usage, parsed = await self._exchange(call, api, body, reader, progress, timeout)
@@ -119,7 +119,7 @@ class Provider:
         return Answer(reply, self._scrubber.data(reader.whole()), reader.last_events())
 
     async def _exchange(
-        self, call: Call, api: ProviderApi, body: Json, reader: ReplyReader, progress: Progress, timeout: float
+        self, call: Call, api: ProviderApi, body: Json, reader: ReplyReader, progress: AttemptProgress, timeout: float
     ) -> tuple[Usage, Parsed]:
         headers: Mapping[str, str] = {}
         may_be_billed = False
@@ -225,7 +225,7 @@ class Provider:
         return ContextFull(f"the server of {self.name} {what}")
 
 
-async def _while_alive(work: Awaitable[Result], progress: Progress, timeout: float) -> Result:
+async def _while_alive(work: Awaitable[Result], progress: AttemptProgress, timeout: float) -> Result:
     """Raises TimeoutError once the provider has been silent for `timeout`."""
     task = asyncio.ensure_future(work)
     try:

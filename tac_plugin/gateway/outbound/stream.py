@@ -4,7 +4,7 @@ import json
 from collections.abc import AsyncIterator
 from typing import Any
 
-from tac_plugin.gateway.call import Call, Progress
+from tac_plugin.gateway.call import AttemptProgress, Call
 from tac_plugin.gateway.diagnosis import ProviderError, Transient
 from tac_plugin.gateway.outbound.api import ProviderApi
 from tac_plugin.gateway.protocol import Json
@@ -18,7 +18,7 @@ _KEEP_ALIVES = ("ping", "keepalive")
 class ReplyReader:
     """For one attempt. An endpoint may also answer a streamed request in one piece."""
 
-    def __init__(self, api: ProviderApi, call: Call, progress: Progress, scrubber: Scrubber) -> None:
+    def __init__(self, api: ProviderApi, call: Call, progress: AttemptProgress, scrubber: Scrubber) -> None:
         self.is_complete = False
         self._api = api
         self._call = call

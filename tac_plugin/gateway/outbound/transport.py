@@ -9,7 +9,7 @@ from contextlib import aclosing
 import httpx
 
 from tac_plugin.errors import ModelOutage
-from tac_plugin.gateway.call import Call, Progress
+from tac_plugin.gateway.call import AttemptProgress, Call
 from tac_plugin.gateway.chat_request import count_images
 from tac_plugin.gateway.diagnosis import ProviderError, Transient
 from tac_plugin.gateway.outbound.api import ProviderApi
@@ -39,7 +39,7 @@ class Transport:
         self._route = route
 
     async def send(
-        self, call: Call, api: ProviderApi, body: Json, reader: ReplyReader, progress: Progress
+        self, call: Call, api: ProviderApi, body: Json, reader: ReplyReader, progress: AttemptProgress
     ) -> Mapping[str, str]:
         """Returns the reply's headers. Raises ProviderError or Transient."""
         if not self._route.apis:
@@ -100,7 +100,7 @@ class Transport:
             headers = {"openai-organization": organization} | headers
         return headers | ({"authorization": f"Bearer {self._route.key}"} if self._route.key else {})
 
-    async def _through_litellm(self, call: Call, body: Json, reader: ReplyReader, progress: Progress) -> None:
+    async def _through_litellm(self, call: Call, body: Json, reader: ReplyReader, progress: AttemptProgress) -> None:
         whole, sent = await self._model.complete(body, progress, stream=self.streams)
         parsed = CHAT.parse(whole)
         if self.streams and not (parsed.has_output or parsed.vendors_reason) and parsed.finish_reason == "stop":

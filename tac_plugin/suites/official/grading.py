@@ -50,7 +50,7 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 """
 
 
-class Points(BaseModel):
+class GraderPoints(BaseModel):
     total: NonNegativeInt
     result: NonNegativeInt | NonNegativeFloat
 
@@ -58,8 +58,8 @@ class Points(BaseModel):
 class GraderResult(BaseModel):
     """What eval.py writes."""
 
-    checkpoints: list[Points] = Field(min_length=1)
-    final_score: Points
+    checkpoints: list[GraderPoints] = Field(min_length=1)
+    final_score: GraderPoints
 
 
 class Grader:
