@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.project import CONFTEST, OBEDIENT, Project, answer_case
+from tests.support.project import CONFTEST, OBEDIENT, SOLVE, Project, answer_case
 
 NOTES = """
 from starlette.applications import Starlette
@@ -106,6 +106,16 @@ def test_an_agent_changes_it_and_is_graded_and_regraded_on_it(tmp_path):
 def test_a_wrong_definition_is_refused_before_collection(tmp_path, old, new, words):
     outcome = project_with(tmp_path, {}, NOTES.replace(old, new)).pytest("--collect-only")
     assert outcome.status == pytest.ExitCode.USAGE_ERROR and words in outcome.output, outcome.output
+
+
+@pytest.mark.usefixtures("sandboxes")
+def test_a_conftest_or_a_later_plugin_can_override_a_services_fixture(tmp_path):
+    override = "import pytest\n@pytest.fixture\ndef owncloud(owncloud):\n    owncloud.put('{0}.txt', b'')\n    return owncloud\n"
+    case = answer_case("drive", SOLVE, fixtures="owncloud")
+    case += "        assert owncloud.exists('plugin.txt') and owncloud.exists('conftest.txt')\n"
+    conftest = 'pytest_plugins = ["tac_plugin.fixtures", "mine"]\n' + override.format("conftest")
+    project = Project(tmp_path, {"mine.py": override.format("plugin"), "test_drive.py": case}, conftest=conftest)
+    assert project.pytest(*OBEDIENT).points("drive") == 1
 
 
 def test_no_server_is_imported_until_a_case_needs_it(tmp_path):
