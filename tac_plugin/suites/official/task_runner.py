@@ -29,6 +29,8 @@ from tac_plugin.trial.work import Work, save_workspace
 
 SIGNED_IN_TO = ("owncloud", "rocketchat")
 """These always run, since graders sign in to the chat on import whether their task uses it or not."""
+DIGEST_SALT = "6a73f775ebc832a6"
+"""Part of every stored grader digest. With another value, `_require_same_points` would pass over stored runs."""
 
 
 class OfficialTaskRunner:
@@ -44,7 +46,7 @@ class OfficialTaskRunner:
             sandbox=staged.spec,
             images=staged.images,
             collect=self._collect,
-            grader_digest=digest(trial.setup.grader_digest, identity.grader),
+            grader_digest=digest(DIGEST_SALT, identity.grader),
         )
         trial.set_up(setup)
         self._hidden, self._inputs = staged.hidden, identity.inputs

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.support.project import OBEDIENT, SOLVE, Project
+from tac_plugin.authoring import GitLab, Plane
+from tests.support.project import OBEDIENT, SOLVE, Project, answer_case
 
 from .upstream_like import FROM, OPTIONS, checkout, task
 
@@ -155,6 +156,22 @@ def test_the_graders_result_becomes_checkpoints(outcome):
     assert (outcome.points("sde-solved"), outcome["sde-solved"].total) == (2, 3)
     assert (outcome.points("sde-bonus"), outcome["sde-bonus"].passed) == (3, True)
     assert "not comparable with the leaderboard" in outcome.output
+
+
+def test_an_unchanged_grader_has_the_digest_that_stored_runs_hold(outcome):
+    assert outcome["sde-bonus"].grading.grader == "034bb7d13e0566ae"
+
+
+@pytest.mark.usefixtures("sandboxes")
+def test_api_logins_are_withheld_in_official_tasks_only(tmp_path):
+    tell = 'echo "$TAC_SERVICES" > told.txt'
+    files = checkout(task("pm-told", tell, "[(1, 1)]", {"dependencies.yml": "- gitlab\n- plane\n"}))
+    project = Project(tmp_path, {**files, "test_own.py": answer_case("own", tell, fixtures="gitlab, plane")})
+    outcome = project.pytest(*OPTIONS, "--tac-suite=custom", *OBEDIENT)
+    official, own = ((outcome.evidence(name) / "workspace/told.txt").read_text() for name in ("pm-told", "own"))
+    for client in GitLab, Plane:
+        assert client.login in official and client.api_login not in official
+        assert client.login in own and client.api_login in own
 
 
 def test_a_grader_that_only_imports_sotopia_runs(outcome):
