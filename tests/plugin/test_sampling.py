@@ -10,9 +10,9 @@ TASKS = [f"task_{number:02}" for number in range(20)]
 
 
 def chosen(tasks=TASKS, *, limit=None, shuffle=False, seed=0):
-    option = SimpleNamespace(tac_limit=limit, tac_shuffle=shuffle, tac_seed=seed, tac_shard=None)
+    options = {"--tac-limit": limit, "--tac-shuffle": shuffle, "--tac-seed": seed, "--tac-shard": None}
     cases = [Case(suite="custom", task=task, total=1) for task in tasks]
-    return [case.task for case in narrow(SimpleNamespace(option=option, stash=pytest.Stash()), cases)]
+    return [case.task for case in narrow(SimpleNamespace(getoption=options.__getitem__, stash=pytest.Stash()), cases)]
 
 
 def test_a_limit_alone_takes_the_first_tasks():

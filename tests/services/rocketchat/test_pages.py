@@ -55,6 +55,7 @@ def test_signing_in_leads_home_and_then_to_general(page, server):
 
 def test_enter_sends_and_shift_enter_breaks_the_line(page, chat):
     page.goto("/channel/general")
+    expect(find(page, "textbox", "Message #general")).to_be_focused()  # Chromium applies `autofocus` after the load
     page.keyboard.type("Hi @here")
     page.keyboard.press("Shift+Enter")
     page.keyboard.type(":kissing_smiling_eyes:")

@@ -41,8 +41,7 @@ def correct(tmp_path, monkeypatch):
         pairs = zip(task.checkpoints, before or [0] * len(task.checkpoints), strict=True)
         card.adopt([CheckpointResult(name="", points=of, earned=got) for of, got in pairs], sum(before or []))
         runtime = SimpleNamespace(settings=SimpleNamespace(scoring="improved"))
-        world = SimpleNamespace(model=lambda role: None)
-        trial = SimpleNamespace(scorecard=card, case=case, runtime=runtime, folder=tmp_path, world=world)
+        trial = SimpleNamespace(scorecard=card, case=case, runtime=runtime, output_dir=tmp_path, sessions={})
         hidden = archives.with_folder(PrivateFolders((), bytes(1024)), "/utils", as_bytes(utils))
         applying.apply_errata(trial, Work(tmp_path / "workspace"), hidden)
         correct.total = card.earned
