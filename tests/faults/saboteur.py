@@ -7,12 +7,11 @@ import signal
 import threading
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
 from itertools import cycle, product
 from pathlib import Path
 from random import Random
 
-from tests.support.model import call, fail, say
+from tests.support.model import call, cut, fail, say
 from tests.support.processes import running, wait_until
 
 MOMENTS = ("first turn", "last turn", "judge")
@@ -81,7 +80,7 @@ class Saboteur(Player):
 
     def _spoil(self, reply, kind):
         if kind == "cut":
-            return replace(reply, headers={"Content-Length": 100_000})
+            return cut(reply, after=2)
         if kind == "stalled":
             self.over.wait()
         return fail(429 if kind == "429" else 500)
