@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -153,3 +154,22 @@ def test_an_endpoint_that_never_answers_is_an_error_even_if_the_agent_stops_firs
     with ScriptedModel(None) as model, Held() as model.respond:
         outcome = project.pytest("--tac-model=openai/agent", *agent, env=model.env)
     assert (outcome["ask"].status, outcome["ask"].error.kind) == ("error", "model")
+
+
+def test_an_endpoint_that_hangs_until_a_commands_time_is_up_is_an_error_and_a_slow_one_is_none(tmp_path, sandboxes):
+    cases = answer_case("hung", "hung") + answer_case("slow", "slow")
+    ask = """curl -s $OPENAI_BASE_URL/chat/completions -H "Authorization: Bearer $OPENAI_API_KEY" \
+        -d '{"messages": [{"role": "user", "content": "'$(cat $TAC_BRIEF)-$turn'"}]}'"""
+
+    def respond(request):
+        name, _, turn = request["messages"][0]["content"].partition("-")
+        if name == "hung" and turn != "1":
+            return held(request)
+        time.sleep(0.5)
+        return "ok"
+
+    options = ["--tac-time-limit=4", "--tac-agent-command", f"for turn in $(seq 100); do {ask}; done"]
+    with ScriptedModel(respond) as model, Held() as held:
+        outcome = Project(tmp_path, {"test_cases.py": cases}).pytest("--tac-model=openai/a", *options, env=model.env)
+    assert (outcome["hung"].status, outcome["hung"].error.kind) == ("error", "model")
+    assert (outcome.points("slow"), outcome["slow"].stop_reason) == (0, "time_limit")
