@@ -15,9 +15,11 @@ FOLDER = "/opt/openclaw"
 LAUNCHER = f"{FOLDER}/node_modules/openclaw/openclaw.mjs"
 PROGRAM = f"{FOLDER}/node/bin/node {LAUNCHER}"
 # Its first start runs the install script that npm was told to skip, which here can reach nothing of the host.
+# We packed the archive, with relative names. Without --absolute-names, tar makes links last and checks their folder's
+# inode number, which an overlay may have changed by then.
 UNPACK = f"""set -e
 mkdir -p {FOLDER}
-tar -xz --no-same-owner -C {FOLDER}
+tar -xz --no-same-owner --absolute-names -C {FOLDER}
 OPENCLAW_HOME=/tmp/first-start NODE_DISABLE_COMPILE_CACHE=1 {PROGRAM} agent --help
 rm -rf /tmp/first-start"""
 
